@@ -1,0 +1,161 @@
+"""A memory, with its triggers, its evidence and the firing that still waits for an answer."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+
+from domain.recurrence import Repeat
+
+
+class MemoryType(StrEnum):
+    ACTION = "ACTION"
+    KNOWLEDGE = "KNOWLEDGE"
+    INTENT = "INTENT"
+    RECURRING = "RECURRING"
+    THOUGHT = "THOUGHT"
+
+
+TASK_TYPES = frozenset({MemoryType.ACTION, MemoryType.RECURRING, MemoryType.INTENT})
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    DONE = "done"
+    DORMANT = "dormant"
+    ARCHIVED = "archived"
+    PAUSED = "paused"
+
+
+class Urgency(StrEnum):
+    URGENT = "urgent"
+    NORMAL = "normal"
+    NO_RUSH = "no_rush"
+
+
+class TriggerKind(StrEnum):
+    TIME = "time"
+    LOCATION = "location"
+    PERSON = "person"
+    SEQUENCE = "sequence"
+
+
+class Reason(StrEnum):
+    """Why a ping is due, as far as quiet hours care."""
+
+    NAMED = "named"  # a clock time, delay or snooze that the user chose
+    PROMPTED = "prompted"  # set off by the user's own message
+    CROSSING = "crossing"  # an arrival or departure that they asked for
+    GUESSED = "guessed"  # a place that Kept guessed
+    CHOSEN = "chosen"  # a time that Kept chose, or an interval repeat
+    NAG = "nag"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trigger:
+    kind: TriggerKind
+    id: int = 0  # 0 until stored
+    next_at: datetime | None = None
+    repeat: Repeat | None = None
+    event_at: datetime | None = None  # what a one-off lead time runs ahead of
+    ends_at: datetime | None = None
+    zone: str | None = None  # set when the user named one: a repeat then stays on that clock
+    named: bool = False  # the user gave the clock time or delay
+    implied: bool = False  # Kept added it
+    words: str = ""  # the place, person or activity, as the user put it
+    leaving: bool = False
+    on_day: date | None = None  # a place that counts on one day only
+    follows: int | None = None  # the id of the memory that comes first
+    delay: timedelta = timedelta()
+    armed: bool = True  # for the kinds that do not run on the clock
+
+
+class Outcome(StrEnum):
+    OPEN = "open"
+    DONE = "done"
+    SKIPPED = "skipped"
+    PASSED = "passed"  # overtaken by a later firing, a new time or a cancellation
+
+
+@dataclass(frozen=True, kw_only=True)
+class Occurrence:
+    """One firing. Done, Snooze, Skip and nagging act on it, never on the series."""
+
+    id: int
+    memory_id: int
+    due_at: datetime
+    trigger_id: int | None = None
+    outcome: Outcome = Outcome.OPEN
+    pinged_at: datetime | None = None
+    again_at: datetime | None = None
+    snoozed: bool = False  # `again_at` is the user's choice, not a nag
+    nags: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Nag:
+    every: timedelta = timedelta(minutes=30)
+    limit: int = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    message_key: str
+    quote: str
+    said_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attachment:
+    """Where the photo or file is: Kept points at the message and holds no copy."""
+
+    platform: str
+    message_id: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    type: MemoryType
+    text: str
+    evidence: tuple[Evidence, ...]  # oldest first
+    id: int = 0  # 0 until stored
+    number: int | None = None
+    status: Status = Status.ACTIVE
+    emoji: str = ""
+    people: tuple[str, ...] = ()
+    triggers: tuple[Trigger, ...] = ()
+    urgency: Urgency = Urgency.NORMAL
+    waiting: bool = False
+    nag: Nag | None = None
+    subject: str = ""
+    attribute: str = ""
+    attachment: Attachment | None = None
+    reader: str = ""
+    confidence: float = 1.0
+    open: Occurrence | None = None
+
+    @property
+    def quote(self) -> str:
+        return self.evidence[-1].quote
+
+    @property
+    def said_at(self) -> datetime:
+        return self.evidence[-1].said_at
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in (Status.ACTIVE, Status.DORMANT)
+
+    @property
+    def clock(self) -> Trigger | None:
+        """The time trigger that fires soonest, or failing that one that has fired."""
+        timed = [trigger for trigger in self.triggers if trigger.kind is TriggerKind.TIME]
+        coming = [(trigger.next_at, index) for index, trigger in enumerate(timed) if trigger.next_at]
+        return timed[min(coming)[1]] if coming else next(iter(timed), None)
+
+    @property
+    def next_at(self) -> datetime | None:
+        moments = [trigger.next_at for trigger in self.triggers] + [self.open.again_at if self.open else None]
+        return min(filter(None, moments), default=None)
+
+    def with_trigger(self, old: Trigger, new: Trigger) -> "Memory":
+        return replace(self, triggers=tuple(new if trigger is old else trigger for trigger in self.triggers))

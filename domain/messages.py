@@ -1,0 +1,111 @@
+"""What crosses the boundary between Kept and a chat platform, in no platform's terms."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+
+from domain.user import Address
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voice:
+    reference: str  # whatever the channel needs to fetch the bytes
+    seconds: float | None = None
+    size: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Location:
+    lat: float
+    lon: float
+    accuracy: float | None = None
+    title: str | None = None  # a venue
+    live: bool = False
+    live_until: datetime | None = None
+    ended: bool = False  # the last fix of a live share
+
+
+@dataclass(frozen=True, kw_only=True)
+class Incoming:
+    address: Address
+    sender: str
+    message_id: str  # for a press, the message that carries the button
+    sent_at: datetime
+    event_id: str = ""  # tells apart the edits of one message, and the presses on it
+    locale: str = ""
+    text: str = ""
+    voice: Voice | None = None
+    location: Location | None = None
+    contact: str | None = None
+    has_attachment: bool = False
+    forwarded_from: str | None = None
+    reply_to: str | None = None
+    edited: bool = False
+    press: str | None = None
+    blocked: bool | None = None  # the user shut the bot out, or let it back
+
+    def key_of(self, message_id: str, event_id: str = "") -> str:
+        """A content-free name for a message in this chat."""
+        parts = (self.address.platform, self.address.chat, message_id, event_id)
+        return sha256("\n".join(parts).encode()).hexdigest()[:32]
+
+    @property
+    def message_key(self) -> str:
+        return self.key_of(self.message_id)
+
+    @property
+    def event_key(self) -> str:
+        return self.key_of(self.message_id, self.event_id)
+
+    @property
+    def is_quick(self) -> bool:
+        """Presses and live fixes do not wait behind a slow message."""
+        return self.press is not None or bool(self.location and (self.location.live or self.location.ended))
+
+
+@dataclass(frozen=True)
+class Button:
+    action: str
+    label: str
+    argument: str = ""
+
+    @property
+    def data(self) -> str:
+        return f"{self.action}:{self.argument}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outgoing:
+    """Always plain text: no channel may read it as markup."""
+
+    text: str
+    buttons: tuple[tuple[Button, ...], ...] = ()
+    is_ping: bool = False
+    silent: bool = False
+    replaces: str | None = None  # the platform's id of a message to edit
+    reply_to: str | None = None
+    cause: str | None = None  # the platform's id of the message that led to this one
+    memory_ids: tuple[int, ...] = ()
+    related_ids: tuple[int, ...] = ()
+
+
+class ChannelError(Exception):
+    """Every channel turns its platform's errors into the four below. Their text holds no secret."""
+
+
+class RetryAfter(ChannelError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"rate limited for {seconds:g} s")
+        self.seconds = seconds
+
+
+class TryAgain(ChannelError):
+    """The outcome is unknown, or the trouble will pass."""
+
+
+class Refused(ChannelError):
+    """This request will never work."""
+
+
+class GoneForGood(ChannelError):
+    """The user blocked the bot, or left."""

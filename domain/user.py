@@ -1,0 +1,67 @@
+"""A user, the addresses that lead to them, and where the conversation stands."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+from domain.quiet_hours import QuietHours
+
+
+class Language(StrEnum):
+    ENGLISH = "en"
+    CHINESE = "zh"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Address:
+    platform: str
+    chat: str
+
+
+class Asked(StrEnum):
+    ZONE = "zone"
+    WHEN = "when"
+    WHICH = "which"
+    HOME_OR_LOCAL = "home_or_local"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """What Kept last asked. It holds references and no words of the user's."""
+
+    about: Asked
+    asked_at: datetime
+    memory_ids: tuple[int, ...] = ()
+    action: str = ""  # for WHICH: the button action that the answer stands for
+    argument: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialogue:
+    """The hot tier: what "that one" and a bare answer refer to."""
+
+    focus: tuple[int, ...] = ()  # the memories last shown, in order
+    focus_at: datetime | None = None
+    question: Question | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class User:
+    id: int
+    zone_name: str
+    address: Address  # the app last used, where pings go
+    zone_chosen: bool = False
+    language: Language = Language.ENGLISH
+    language_fixed: bool = False
+    traditional: bool = False
+    quiet: QuietHours = field(default_factory=QuietHours)
+    is_owner: bool = False
+    dialogue: Dialogue = field(default_factory=Dialogue)
+    last_number: int = 0
+    revision: int = 0  # raised by every change to their memories
+    erasures: int = 0  # raised by forgetting, which a cache cannot learn of from the rows that remain
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.zone_name)

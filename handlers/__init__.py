@@ -1,0 +1,1 @@
+"""What Kept does about one event, a file for each job."""

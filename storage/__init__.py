@@ -1,0 +1,1 @@
+"""The database. Its functions take and return domain values."""

@@ -1,0 +1,1 @@
+"""Words and sound, turned into typed values."""
