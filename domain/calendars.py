@@ -20,10 +20,17 @@ def day_of_month(year: int, month: int, day: int) -> date:
     return date(year, month, min(day, length) if day > 0 else max(1, length + 1 + day))
 
 
+def _nth_day(year: int, month: int, nth: int, counts: Callable[[date], bool]) -> date | None:
+    days = list(filter(counts, (date(year, month, day) for day in range(1, monthrange(year, month)[1] + 1))))
+    return days[nth - 1 if nth > 0 else nth] if abs(nth) <= len(days) else None
+
+
 def nth_weekday(year: int, month: int, weekday: int, nth: int) -> date | None:
-    days = (date(year, month, day) for day in range(1, monthrange(year, month)[1] + 1))
-    matching = [day for day in days if day.weekday() == weekday]
-    return matching[nth - 1 if nth > 0 else nth] if abs(nth) <= len(matching) else None
+    return _nth_day(year, month, nth, lambda day: day.weekday() == weekday)
+
+
+def nth_workday(year: int, month: int, nth: int, country: str) -> date | None:
+    return _nth_day(year, month, nth, lambda day: is_workday(day, country))
 
 
 @lru_cache(maxsize=256)

@@ -165,7 +165,4 @@ def _lunar_days(repeat: Repeat, since: date) -> Iterator[date]:
 
 def _nth_workdays(country: str, nth: int, since: date) -> Iterator[date]:
     for month in rrule.rrule(rrule.MONTHLY, since.replace(day=1), until=datetime(LAST_YEAR, 1, 1)):
-        days = sorted({calendars.day_of_month(month.year, month.month, day) for day in range(1, 32)})
-        workdays = [day for day in days if calendars.is_workday(day, country)]
-        if abs(nth) <= len(workdays):
-            yield workdays[nth - 1 if nth > 0 else nth]
+        yield from filter(None, [calendars.nth_workday(month.year, month.month, nth, country)])

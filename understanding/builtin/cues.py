@@ -1,0 +1,35 @@
+"""The cue words of both languages. They are searched together, since people mix the two."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+import regex
+
+from understanding.text import Pattern, pattern
+
+_MACRO = regex.compile(r"%([A-Z_]+)%")
+
+
+@cache
+def _tables() -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
+    for language in ("en", "zh"):
+        for name, rows in tomllib.loads(files(__package__).joinpath(f"{language}.toml").read_text("utf-8")).items():
+            merged.setdefault(name, []).extend(rows)
+    return merged
+
+
+def _source(name: str) -> str:
+    rows = (_MACRO.sub(lambda macro: _source(macro[1]), row) for row in _tables()[name])
+    return "(?:" + "|".join(rows) + ")"
+
+
+@cache
+def cue(name: str) -> Pattern:
+    return pattern(_source(name))
+
+
+def compile_all() -> None:
+    for name in filter(str.islower, _tables()):
+        cue(name)

@@ -1,0 +1,163 @@
+"""Reads a message without a language model. What it cannot place, it keeps as a note."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from domain.memory import MemoryType
+from understanding.builtin import replies
+from understanding.builtin.classifier import Label, Odds
+from understanding.builtin.clause import Clause, without
+from understanding.builtin.cues import cue
+from understanding.builtin.emoji import emoji_for
+from understanding.builtin.facts import subject_of
+from understanding.builtin.splitting import clause_of, split
+from understanding.noise import is_noise
+from understanding.reading import MOST_ITEMS, Act, Item
+from understanding.when.phrase import DAY_FIELDS
+from understanding.when.scan import find
+
+NAME = "built-in"
+LONGEST_READ = 1000  # a longer text is a document, and is kept whole
+SURE = 0.6  # what the classifier must reach before its word alone discards a message or closes a reminder
+
+Classify = Callable[[Sequence[str]], list[Odds]]
+
+
+def read(text: str, classify: Classify) -> tuple[Item, ...]:
+    if len(text) > LONGEST_READ:
+        return (Item(act=Act.STORE, quote=text, text=text),)
+    whole = clause_of(text)
+    if item := _whole_message(whole, text):
+        return (item,)
+    clauses = split(text)
+    if len(clauses) > MOST_ITEMS:
+        return (Item(act=Act.STORE, quote=text, text=text),)
+    by_cues = [_by_cues(clause) for clause in clauses]
+    odds = iter(classify([clause.text for clause, item in zip(clauses, by_cues, strict=True) if item is None]))
+    items = [item or _by_odds(clause, next(odds)) for clause, item in zip(clauses, by_cues, strict=True)]
+    for index in range(1, len(items)):
+        items[index] = _in_context(items[index], clauses[index], items[index - 1], text)
+    return tuple(items)
+
+
+def _whole_message(clause: Clause, text: str) -> Item | None:
+    if clause.is_all("undo"):
+        return Item(act=Act.UNDO, quote=text)
+    if language := clause.is_all("language"):
+        return Item(act=Act.SET_LANGUAGE, quote=text, text="zh" if language["zh"] else "en")
+    if clause.is_all("acknowledgement") or not (any(map(str.isalnum, text)) or clause.is_all("done")):
+        return Item(act=Act.ACKNOWLEDGE, quote=text)
+    if is_noise(text) or (clause.has("not_meant") and not clause.has("means_it")):
+        return Item(act=Act.NONE, quote=text)
+    # A correction runs across commas: "no, make it Friday".
+    return replies.revision(clause) if len(text) < 60 and not clause.asks_to_remind else None
+
+
+def _by_cues(clause: Clause) -> Item | None:
+    if clause.is_all("acknowledgement"):
+        return Item(act=Act.ACKNOWLEDGE, quote=clause.text)
+    if note := cue("note").match(clause.folded):
+        noted = Clause(clause.text[note.end() :] or clause.text)
+        is_a_task = noted.is_task and (noted.asks_to_remind or not subject_of(noted))
+        kind = MemoryType.THOUGHT if noted.has("thought") else MemoryType.ACTION if is_a_task else MemoryType.KNOWLEDGE
+        return replace(_stored(noted, kind), quote=clause.text)
+    if item := replies.removal(clause) or replies.snooze(clause):
+        return item
+    if listed := cue("add_to_list").match(clause.folded):
+        thing = Clause(clause.words(listed, "thing") or clause.text)
+        return replace(_stored(thing, MemoryType.ACTION), quote=clause.text)
+    if clause.asks_to_remind and not clause.has("asks_back"):
+        return _stored(clause, MemoryType.ACTION)
+    if clause.has("waiting") and not clause.has("question"):
+        return _stored(clause, MemoryType.ACTION)
+    if clause.has("question") and not clause.cues:
+        return None if clause.has("thought") or clause.has("task") else _question(clause)
+    if clause.cues and clause.has_content:
+        if clause.has("wish"):
+            return _stored(clause, MemoryType.INTENT)
+        if Clause(clause.task).has("task") or clause.has("must"):
+            return _stored(clause, MemoryType.ACTION)
+        return None
+    return replies.revision(clause) or replies.event(clause) or _plainly_done(clause)
+
+
+def _plainly_done(clause: Clause) -> Item | None:
+    item = replies.completion(clause)
+    return item if item and not clause.has("thought") and not (clause.has("task") and not item.otherwise) else None
+
+
+def _question(clause: Clause) -> Item:
+    found = find(clause.text, describing=True)
+    text = without(clause.text, list(found.spans)) if found else clause.text
+    return Item(act=Act.QUERY, quote=clause.text, text=text, when=found.when if found else None)
+
+
+def _by_odds(clause: Clause, odds: Odds) -> Item:
+    """Cue words that hint, rather than decide, tip the classifier's odds."""
+    names_a_moment = bool(clause.when and (clause.when.has_time or clause.when.repeats))
+    is_question = clause.text.endswith(("?", "？"))
+    hints = {
+        Label.ACTION: (8 if names_a_moment else 4 if clause.has_trigger else 1)
+        * (5 if clause.has("must") or clause.has("task") or Clause(clause.task).has("task") else 1),
+        Label.KNOWLEDGE: 6 if subject_of(clause) and not names_a_moment else 1,
+        Label.INTENT: 1 if not clause.has("wish") else 2 if names_a_moment else 10,
+        Label.THOUGHT: 20 if clause.has("thought") else 1,
+        Label.QUERY: 20 if is_question or clause.has("question") else 1,
+        Label.NONE: (4 if is_question else 1) * (10 if clause.has("for_an_assistant") and not names_a_moment else 1),
+    }
+    weights = {label: chance * hints.get(label, 1) for label, chance in odds.items()}
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+    label, confidence = ranked[0], weights[ranked[0]] / sum(weights.values())
+    if label is Label.NONE and confidence < SURE and ranked[1] is not Label.QUERY:
+        label = ranked[1]
+    if label is Label.NONE and clause.has("task") and not clause.has("for_an_assistant") and not is_question:
+        label = Label.ACTION
+    if label is Label.QUERY:
+        return _question(clause)
+    if label is Label.NONE:
+        return Item(act=Act.NONE, quote=clause.text)
+    if label in (Label.DONE, Label.CANCEL):
+        otherwise = _stored(clause, MemoryType.ACTION if clause.has_trigger else MemoryType.KNOWLEDGE)
+        item = replies.pointing(Act(label.value), clause, clause.text)
+        return replace(item, otherwise=otherwise, confidence=confidence) if confidence >= SURE else otherwise
+    return replace(_stored(clause, MemoryType[label.name]), confidence=round(confidence, 2))
+
+
+def _stored(clause: Clause, kind: MemoryType) -> Item:
+    item = Item(act=Act.STORE, quote=clause.text, type=kind, text=clause.text, people=clause.people)
+    if kind is MemoryType.THOUGHT:
+        return item
+    if kind is MemoryType.KNOWLEDGE:
+        subject, attribute = subject_of(clause) or ("", "")
+        return replace(item, subject=subject, attribute=attribute, emoji=emoji_for(clause.folded))
+    if kind is MemoryType.INTENT and clause.when and not clause.when.clocks:
+        return replace(item, cues=clause.cues, emoji=emoji_for(clause.folded))  # 明年想学琴 sets no alarm
+    if kind is MemoryType.ACTION and clause.cues and clause.has("every_time"):
+        kind = MemoryType.RECURRING
+    return replace(
+        item,
+        type=kind,
+        text=clause.task or clause.text,
+        when=clause.when,
+        cues=clause.cues,
+        emoji=emoji_for(clause.folded),
+        urgency=clause.urgency,
+        nag=clause.nag,
+        waiting=clause.has("waiting"),
+    )
+
+
+def _in_context(item: Item, clause: Clause, before: Item, text: str) -> Item:
+    """What a clause takes from the one before it."""
+    if before.act is Act.DONE and clause.is_all("not_yet"):
+        return Item(act=Act.ACKNOWLEDGE, quote=clause.text)  # 盐买了，酱油没货: the second stays as it is
+    if item.act is not Act.STORE or item.type is not MemoryType.ACTION or before.when is None or item.cues:
+        return item
+    if item.when is None:
+        lead_in = Clause(text[: text.find(clause.text) + len(clause.text)][-len(clause.text) - 4 :])
+        under_a_heading = not Clause(text.replace("：", ":").partition(":")[0]).has_content
+        return replace(item, when=before.when) if lead_in.has("alongside") or under_a_heading else item
+    if item.when.has_day or item.when.repeats or item.when.delay is not None:
+        return item
+    shared = before.when.only(DAY_FIELDS | {"every", "unit", "interval", "workdays"})
+    return replace(item, when=replace(item.when, **shared.said()))

@@ -1,0 +1,135 @@
+"""Clauses about what is already there: done, cancelled, moved, snoozed, or an event reported."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from domain.memory import MemoryType, TriggerKind
+from understanding.builtin.clause import EDGES, Clause, home_in, without
+from understanding.builtin.cues import cue
+from understanding.builtin.facts import subject_of
+from understanding.reading import Act, Cue, Item
+from understanding.text import Match, Span, blank, fold, has_han
+from understanding.when import numbers
+from understanding.when.phrase import When
+from understanding.when.scan import find, phrases
+
+_EVENTS = (
+    ("left", TriggerKind.LOCATION, "place"),
+    ("met", TriggerKind.PERSON, "person"),
+    ("arrived", TriggerKind.LOCATION, "place"),
+    ("ended", TriggerKind.SEQUENCE, "after"),
+)
+
+
+def pointing(act: Act, clause: Clause, words: str) -> Item:
+    """An item that says which memory is meant: by number, by position, by day or by name."""
+    folded = fold(words)
+    numbered = list(cue("number").finditer(folded))
+    ordinal = cue("ordinal").search(folded)
+    spans: list[Span] = [match.span() for match in (*numbered, *filter(None, [ordinal]))]
+    found = find(blank(words, spans), bare=act in (Act.SNOOZE, Act.SKIP) and not folded.isdigit(), describing=True)
+    spans += found.spans if found else ()
+    spans += [match.span() for name in ("pronoun", "everything", "scaffolding") for match in cue(name).finditer(folded)]
+    return Item(
+        act=act,
+        quote=clause.text,
+        text=" ".join(blank(words, spans).strip(EDGES).split()),
+        when=found.when if found else None,
+        numbers=(int(folded),) if folded.isdigit() and len(folded) < 10 else tuple(int(m["number"]) for m in numbered),
+        ordinal=_position(ordinal) if ordinal else None,
+        everything=bool(cue("everything").search(folded)),
+    )
+
+
+def _position(match: Match) -> int:
+    nth = match["nth"]
+    return -1 if not nth else numbers.chinese(nth) if has_han(nth) else numbers.english(nth)
+
+
+def as_task(clause: Clause) -> Item:
+    return Item(act=Act.STORE, quote=clause.text, type=MemoryType.ACTION, text=clause.task, when=clause.when)
+
+
+def as_note(clause: Clause) -> Item:
+    subject, attribute = subject_of(clause) or ("", "")
+    return Item(act=Act.STORE, quote=clause.text, text=clause.text, subject=subject, attribute=attribute)
+
+
+def removal(clause: Clause) -> Item | None:
+    for name, act in (("skip", Act.SKIP), ("forget", Act.FORGET), ("cancel", Act.CANCEL)):
+        if match := clause.is_all(name):
+            item = pointing(act, clause, clause.words(match, "what") or (clause.text if act is Act.SKIP else ""))
+            if act is Act.SKIP and not clause.words(match, "what"):
+                item = replace(item, text="")
+            # "Cancel the gym membership on Friday" may be a thing to do.
+            is_a_task = clause.words(match, "also_a_task") and clause.time and not item.everything
+            return replace(item, otherwise=as_task(clause)) if is_a_task else item
+    return None
+
+
+def revision(clause: Clause) -> Item | None:
+    match = clause.is_all("revise")
+    target = Clause(clause.words(match, "to")) if match else clause
+    swap = target.is_all("not_but")
+    if not match and not (swap and len(clause.text) < 25 and find(target.words(swap, "old"), bare=True)):
+        return None
+    new = target.words(swap, "new") if swap else target.text
+    item = pointing(Act.REVISE, clause, clause.words(match, "what") if match else "")
+    when = _only_a_time(new)
+    if when is not None:
+        is_ambiguous = match and clause.words(match, "also_a_task") and item.text
+        return replace(item, when=when, otherwise=as_task(clause) if is_ambiguous else None)
+    if swap:
+        return replace(item, when=None, new_text=new, replaced_text=target.words(swap, "old"))
+    points_plainly = match and clause.words(match, "also_a_task") and not item.text
+    if points_plainly or (Clause(new).cues and not Clause(new).has_content):
+        changed = Clause(new)
+        return replace(item, when=changed.when, cues=changed.cues, new_text=changed.task if changed.has_content else "")
+    return None
+
+
+def _only_a_time(words: str) -> When | None:
+    found = find(words, bare=True)
+    if found is None:
+        zones = [phrase.when for phrase in phrases(fold(words)) if phrase.when.zone]
+        return zones[0] if zones else None
+    return None if Clause(without(words, list(found.spans))).has_content else found.when
+
+
+def snooze(clause: Clause) -> Item | None:
+    if match := clause.is_all("snooze"):
+        item = pointing(Act.SNOOZE, clause, clause.words(match, "what"))
+        names_a_task = item.text and clause.asks_to_remind
+        later = item.when or (When(delay=timedelta(hours=1)) if not item.text else None)
+        text = cue("snooze_word").sub("", item.text).strip()
+        return None if names_a_task or (later is None and text) else replace(item, text=text, when=later)
+    if not clause.has_content and not clause.cues and (clause.nag or clause.time):
+        act = Act.REVISE if clause.nag or (clause.when and (clause.when.lead or clause.when.repeats)) else Act.SNOOZE
+        otherwise = replace(as_task(clause), text=clause.text) if clause.asks_to_remind else None
+        return Item(act=act, quote=clause.text, when=clause.when, nag=clause.nag, otherwise=otherwise)
+    when = _only_a_time(clause.text) if len(clause.text) < 16 and not clause.folded.isdigit() else None
+    return Item(act=Act.SNOOZE, quote=clause.text, when=when) if when and not when.zone else None
+
+
+def event(clause: Clause) -> Item | None:
+    if match := clause.is_all("this_place"):
+        return Item(act=Act.NAME_PLACE, quote=clause.text, text=clause.words(match, "place"), otherwise=as_note(clause))
+    if clause.time:
+        return None
+    for name, kind, group in _EVENTS:
+        if match := clause.is_all(name):
+            words = clause.words(match, group) or home_in(clause.text)
+            happened = Cue(kind=kind, words=words, leaving=name == "left")
+            return Item(act=Act.EVENT, quote=clause.text, text=words, cues=(happened,))
+    return None
+
+
+def completion(clause: Clause) -> Item | None:
+    if match := clause.is_all("done"):
+        item = pointing(Act.DONE, clause, clause.words(match, "what"))
+        # A bare 吃了 or "paid" names nothing, but its verb can tell two pings apart.
+        return replace(item, when=None, new_text="" if item.text else clause.text)
+    if (match := clause.is_all("reported")) and subject_of(clause) is None:
+        item = pointing(Act.DONE, clause, clause.words(match, "what"))
+        return replace(item, when=None, everything=False, otherwise=as_note(clause))
+    return None

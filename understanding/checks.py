@@ -1,0 +1,105 @@
+"""The model proposes, the code decides: what must hold of any reading, and the memory that an item becomes."""
+
+from dataclasses import dataclass, replace
+
+from domain import lifecycle
+from domain.memory import Evidence, Memory, MemoryType, Trigger
+from understanding.reading import MOST_ITEMS, Act, Item, Utterance
+from understanding.text import Span, fold, pattern
+from understanding.when.resolve import Timing, resolve
+
+LONGEST_TASK = 200
+LONGEST_NAME = 60
+_DIGITS = pattern(r"\d+")
+
+
+class Unusable(Exception):
+    """A reading that fails the checks. The text names the check, never the user's words."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    memory: Memory
+    timing: Timing
+
+
+def check(items: tuple[Item, ...], utterance: Utterance) -> tuple[Item, ...]:
+    """The items with their quotes as the user wrote them. One bad item spoils the reading: dropping it would lose it."""
+    if not 0 < len(items) <= MOST_ITEMS:
+        raise Unusable("the number of items is out of range")
+    taken: list[Span] = []
+    checked = []
+    for item in items:
+        start, end = _place_of(item.quote, utterance.text, taken)
+        taken.append((start, end))
+        checked.append(_grounded(replace(item, quote=utterance.text[start:end]), utterance))
+    return tuple(checked)
+
+
+def _place_of(quote: str, text: str, taken: list[Span]) -> Span:
+    folded, wanted = fold(text), fold(quote.strip())
+    start = folded.find(wanted) if wanted else -1
+    if start < 0:
+        raise Unusable("a quote is not in the message")
+    while start >= 0:
+        if all(start + len(wanted) <= left or right <= start for left, right in taken):
+            return start, start + len(wanted)
+        start = folded.find(wanted, start + 1)
+    raise Unusable("two quotes overlap")
+
+
+def _grounded(item: Item, utterance: Utterance) -> Item:
+    said = fold(utterance.text)
+    known = {str(memory.number) for memory in utterance.shown} | set(_DIGITS.findall(said))
+    if not known.issuperset(map(str, item.numbers)):
+        raise Unusable("it points at a memory that was not shown")
+
+    def is_said(words: str) -> bool:
+        return 0 < len(words) <= LONGEST_NAME and fold(words) in said
+
+    item = replace(item, people=tuple(filter(is_said, item.people)), cues=tuple(c for c in item.cues if c.words))
+    if item.act is not Act.STORE:
+        return item
+    keeps_its_digits = set(_DIGITS.findall(fold(item.text))) <= set(_DIGITS.findall(said))
+    if item.type is MemoryType.KNOWLEDGE:
+        keeps_its_digits &= set(_DIGITS.findall(fold(item.quote))) <= set(_DIGITS.findall(fold(item.text)))
+    is_sound = item.text.strip() and keeps_its_digits and len(item.text) <= len(utterance.text) + LONGEST_NAME
+    return item if is_sound else replace(item, text=item.quote)
+
+
+def draft(item: Item, utterance: Utterance, reader: str) -> Draft:
+    """Kept's own arithmetic, from the moment the message was sent."""
+    keeps_quiet = item.type in (MemoryType.KNOWLEDGE, MemoryType.THOUGHT)
+    timing = resolve(item.when, utterance.said_at, utterance.zone) if item.when and not keeps_quiet else Timing()
+    triggers = () if keeps_quiet else _triggers(item, timing)
+    kind = item.type
+    if any(trigger.repeat for trigger in triggers):
+        kind = MemoryType.RECURRING
+    elif kind is MemoryType.RECURRING and not item.cues:
+        kind = MemoryType.ACTION
+    if kind is MemoryType.ACTION and not triggers:
+        triggers = (lifecycle.next_morning(utterance.said_at, utterance.zone),)
+    is_long = not keeps_quiet and len(item.text) > LONGEST_TASK
+    memory = Memory(
+        type=kind,
+        text=item.text[: LONGEST_TASK - 1] + "…" if is_long else item.text,
+        evidence=(Evidence(message_key=utterance.key, quote=item.quote, said_at=utterance.said_at),),
+        emoji=item.emoji,
+        people=item.people,
+        triggers=triggers,
+        urgency=item.urgency,
+        waiting=item.waiting,
+        nag=None if keeps_quiet or kind is MemoryType.INTENT else item.nag,
+        subject=item.subject[:LONGEST_NAME],
+        attribute=item.attribute[:LONGEST_NAME],
+        reader=reader,
+        confidence=item.confidence,
+    )
+    return Draft(memory=memory, timing=timing)
+
+
+def _triggers(item: Item, timing: Timing) -> tuple[Trigger, ...]:
+    cued = tuple(
+        Trigger(kind=cue.kind, words=cue.words[:LONGEST_NAME], leaving=cue.leaving, delay=cue.delay) for cue in item.cues
+    )
+    return cued + timing.triggers

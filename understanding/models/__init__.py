@@ -1,0 +1,1 @@
+"""Local models: fetched from their publishers, and converted once for CTranslate2."""

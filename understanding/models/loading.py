@@ -1,0 +1,47 @@
+"""Loads a model in the background, so that Kept answers while it is still on its way."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from understanding.models.store import ModelUnavailable
+
+log = logging.getLogger(__name__)
+RETRY_AFTER_SECONDS = 60
+
+
+class BackgroundLoad:
+    def __init__(self, load: Callable[[], None]) -> None:
+        self._load = load
+        self._attempt: Future[None] | None = None
+        self._failed_at = 0.0
+
+    @property
+    def is_ready(self) -> bool:
+        return self._attempt is not None and self._attempt.done() and self._attempt.exception() is None
+
+    def start(self) -> Future[None]:
+        """Begins a load, unless one is under way, has worked, or has only just failed."""
+        failed_long_ago = self._failed_at and time.monotonic() - self._failed_at > RETRY_AFTER_SECONDS
+        if self._attempt is None or failed_long_ago:
+            self._attempt, self._failed_at = Future(), 0.0
+            self._attempt.set_running_or_notify_cancel()
+            # A daemon thread, unlike an executor's, does not hold up exit for a download.
+            threading.Thread(target=self._run, args=(self._attempt,), daemon=True).start()
+        return self._attempt
+
+    async def wait(self) -> None:
+        await asyncio.wrap_future(self.start())
+
+    def _run(self, attempt: Future[None]) -> None:
+        try:
+            self._load()
+        except Exception as error:
+            log.warning("A model did not load, and will be tried again when needed: %s", error)
+            self._failed_at = time.monotonic()
+            attempt.set_exception(ModelUnavailable(str(error)))
+        else:
+            attempt.set_result(None)

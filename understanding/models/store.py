@@ -1,0 +1,54 @@
+"""Gets a model onto this machine, in the form that CTranslate2 runs."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+Kind = Literal["whisper", "encoder"]
+
+
+class ModelUnavailable(Exception):
+    """The text says why, and is safe to log."""
+
+
+def model_folder(name: str, kind: Kind) -> Path:
+    """`name` is a folder or a Hugging Face repository. This blocks, at first for the whole download."""
+    if (Path(name) / "model.bin").is_file():
+        return Path(name)
+    folder = user_cache_path("kept") / "models" / name.strip("/").replace("/", "--").replace(":", "")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.is_dir():
+            _convert(_source(name), folder, kind)
+    return folder
+
+
+def _source(name: str) -> Path:
+    if Path(name).is_dir():
+        return Path(name)
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=["*.json", "model.safetensors", "model.bin", "vocabulary.*"]))
+    except Exception as error:  # the hub client raises its own, httpx's and the file system's
+        raise ModelUnavailable(f"{name} could not be downloaded ({type(error).__name__})") from error
+
+
+def _convert(source: Path, folder: Path, kind: Kind) -> None:
+    unfinished = folder.with_name(f"{folder.name}.part")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    if (source / "model.bin").is_file():
+        shutil.copytree(source, unfinished)
+    else:
+        # In a process of its own, which gives back the gigabytes that full-precision weights take.
+        command = [sys.executable, "-P", "-m", "understanding.models.conversion", kind, str(source), str(unfinished)]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        if result.returncode:
+            reason = (result.stderr.strip().splitlines() or ["it was stopped"])[-1]
+            raise ModelUnavailable(f"{folder.name} is not a {kind} model that Kept can convert ({reason})")
+    unfinished.rename(folder)

@@ -1,0 +1,83 @@
+"""Text as people type it, made comparable."""
+
+import unicodedata
+from functools import cache, lru_cache
+
+import regex
+from opencc import OpenCC
+
+from domain.user import Language
+
+HAN = "[㐀-鿿]"
+Pattern = regex.Pattern[str]
+Match = regex.Match[str]
+Span = tuple[int, int]
+
+_HAN = regex.compile(HAN)
+_LATIN_WORD = regex.compile(r"[A-Za-z]{2,}")
+_UNSTORABLE = regex.compile(r"[[\p{Cc}\p{Cs}\ufeff\u200b]--[\n\t]]", regex.V1)
+_LOOKALIKES = dict(zip("’‘“”–—−〇○\t", "''\"\"---零零 ", strict=True))
+
+
+def pattern(source: str) -> Pattern:
+    """With ASCII word bounds, so that an English word is still a word between Chinese characters."""
+    return regex.compile(source, regex.ASCII)
+
+
+def any_of(words: object) -> str:
+    """An alternation of a table's keys, longest first."""
+    assert isinstance(words, dict | tuple | list | frozenset)
+    return "(?:" + "|".join(regex.escape(word, literal_spaces=True) for word in sorted(words, key=len)[::-1]) + ")"
+
+
+def clean(text: str) -> str:
+    """Without NUL, other control characters and lone surrogates, which databases refuse."""
+    return _UNSTORABLE.sub("", text).strip()
+
+
+@cache
+def _converter(direction: str) -> OpenCC:
+    return OpenCC(direction)
+
+
+def in_script(text: str, *, traditional: bool) -> str:
+    return str(_converter("s2tw" if traditional else "t2s").convert(text)) if has_han(text) else text
+
+
+@lru_cache(maxsize=8192)
+def _fold_character(character: str) -> str:
+    folded = _LOOKALIKES.get(character) or unicodedata.normalize("NFKC", character).lower()
+    folded = in_script(folded, traditional=False)
+    return folded if len(folded) == 1 else character
+
+
+def fold(text: str) -> str:
+    """Lower case, half width and simplified. The length is kept, so a span fits both forms."""
+    return "".join(map(_fold_character, text))
+
+
+def blank(text: str, spans: list[Span], filler: str = " ") -> str:
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = filler * (end - start)
+    return "".join(characters)
+
+
+def has_han(text: str) -> bool:
+    return _HAN.search(text) is not None
+
+
+def language_of(text: str) -> Language | None:
+    """None when there are no words. An English sentence may hold a Chinese name, and the reverse."""
+    characters, words = len(_HAN.findall(text)), len(_LATIN_WORD.findall(unicodedata.normalize("NFKC", text)))
+    if not characters and not words:
+        return None
+    return Language.CHINESE if characters >= words else Language.ENGLISH
+
+
+def is_traditional(text: str) -> bool | None:
+    """None when the text reads the same in both scripts."""
+    traditional, simplified = (
+        sum(a != b for a, b in zip(text, in_script(text, traditional=other), strict=False)) for other in (False, True)
+    )
+    return None if traditional == simplified else traditional > simplified

@@ -1,0 +1,187 @@
+"""What a time expression says, before any arithmetic."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from datetime import time, timedelta
+from enum import Enum
+from typing import Any
+
+from dateutil.relativedelta import relativedelta
+
+from domain.recurrence import Unit
+from understanding.text import Match, Pattern, pattern
+
+
+class Part(Enum):
+    """A part of the day, with the time it means on its own."""
+
+    SMALL_HOURS = time(5)
+    DAWN = time(7)
+    BREAKFAST = time(8)
+    MORNING = time(9)
+    NOON = time(12)
+    AFTERNOON = time(15)
+    CLOSE_OF_BUSINESS = time(17)
+    DUSK = time(18)
+    EVENING = time(19)
+    NIGHT = time(20)
+    BEDTIME = time(22)
+    MIDNIGHT = time(0)
+
+
+@dataclass(frozen=True)
+class Clock:
+    hour: int
+    minute: int = 0  # negative in "ten to five"
+    part: Part | None = None
+    exact: bool = False  # on the 24-hour clock, or said with am or pm
+    chosen: bool = False  # Kept's own, as for "twice a day"
+
+
+@dataclass(frozen=True, kw_only=True)
+class When:
+    """A field that is None or empty was not said."""
+
+    days_ahead: int | None = None
+    weeks_ahead: int | None = None
+    months_ahead: int | None = None
+    years_ahead: int | None = None
+    year: int | None = None
+    month: int | None = None
+    monthdays: tuple[int, ...] = ()  # negative counts from the month's end
+    yearday: int | None = None
+    weekdays: tuple[int, ...] = ()
+    weekend: bool | None = None
+    nth: int | None = None  # of those weekdays: in the month, or from now if no month is meant
+    lunar: bool | None = None
+    festival: str | None = None
+    later: relativedelta | None = None  # days or more: after the day named, or from today
+
+    clocks: tuple[Clock, ...] = ()
+    part: Part | None = None
+    end: Clock | None = None
+    same_time: bool | None = None
+    delay: timedelta | None = None
+    lead: timedelta | None = None
+    zone: str | None = None
+
+    every: bool | None = None
+    unit: Unit | None = None
+    interval: int | None = None
+    workdays: bool | None = None
+    count: int | None = None
+    lasting: relativedelta | None = None
+    starting: "When | None" = None
+    until: "When | None" = None
+
+    def said(self) -> dict[str, Any]:
+        return {name: value for name in _FIELDS if (value := getattr(self, name)) is not None and value != ()}
+
+    def only(self, names: frozenset[str]) -> "When":
+        return When(**{name: value for name, value in self.said().items() if name in names})
+
+    def overridden_by(self, other: "When") -> "When":
+        """A new day replaces the whole of the old one; so does a new time that names its part of the day."""
+        dropped = DAY_FIELDS if other.has_day else frozenset()
+        if other.part or other.delay is not None:
+            dropped |= TIME_FIELDS
+        kept = self.only(frozenset(_FIELDS) - dropped)
+        if other.clocks and kept.clocks and not kept.part:
+            kept = replace(kept, part=kept.clocks[0].part)
+        return replace(kept, **other.said())
+
+    @property
+    def has_day(self) -> bool:
+        return not DAY_FIELDS.isdisjoint(self.said())
+
+    @property
+    def has_time(self) -> bool:
+        return not TIME_FIELDS.isdisjoint(self.said())
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.every or self.unit)
+
+
+_FIELDS = tuple(each.name for each in fields(When))
+DAY_FIELDS = frozenset(_FIELDS[: _FIELDS.index("clocks")])
+TIME_FIELDS = frozenset({"clocks", "part", "same_time", "delay"})
+DAILY_CLOCKS = {1: (9,), 2: (9, 21), 3: (8, 13, 19), 4: (8, 12, 16, 20), 5: (8, 11, 14, 17, 20)}
+WEEKLY_DAYS = {1: (), 2: (0, 3), 3: (0, 2, 4), 4: (0, 1, 3, 4), 5: (0, 1, 2, 3, 4)}
+WORKING_WEEK = (0, 1, 2, 3, 4)
+WEEKEND = (5, 6)
+
+
+def span_of(amount: float, unit: str) -> relativedelta:
+    """`unit` is a keyword of relativedelta. A fraction of a long unit goes into the next smaller one."""
+    if unit == "years":
+        return relativedelta(months=round(amount * 12))
+    if unit == "months":
+        return relativedelta(months=int(amount), days=round(amount % 1 * 30))
+    seconds = round(timedelta(**{unit: amount}).total_seconds())
+    return relativedelta(days=seconds // 86400) if unit == "weeks" else relativedelta(seconds=seconds)
+
+
+def as_timedelta(span: relativedelta) -> timedelta:
+    days = span.years * 365 + span.months * 30 + span.days
+    return timedelta(days=days, hours=span.hours, minutes=span.minutes, seconds=span.seconds)
+
+
+def after(span: relativedelta, *, by_clock: bool) -> When:
+    """ "In 24 hours" is elapsed time; "in a day" is a date."""
+    return When(delay=as_timedelta(span)) if by_clock or span.hours or span.minutes else When(later=span)
+
+
+def each(span: relativedelta, *, by_clock: bool) -> When | None:
+    months, minutes = span.years * 12 + span.months, round(as_timedelta(span).total_seconds() / 60)
+    if months and not span.days:
+        return When(unit=Unit.MONTH, interval=months) if months % 12 else When(unit=Unit.YEAR, interval=months // 12)
+    sizes = {Unit.WEEK: 10080, Unit.DAY: 1440} if not by_clock else {}
+    for unit, size in {**sizes, Unit.HOUR: 60, Unit.MINUTE: 1}.items():
+        if minutes % size == 0:
+            return When(unit=unit, interval=minutes // size)
+    return None
+
+
+def times_per(times: int, unit: str) -> When | None:
+    if unit == "days" and times in DAILY_CLOCKS:
+        clocks = tuple(Clock(hour, exact=True, chosen=True) for hour in DAILY_CLOCKS[times])
+        return When(unit=Unit.DAY, clocks=clocks)
+    if unit == "weeks" and times in WEEKLY_DAYS:
+        return When(unit=Unit.WEEK, weekdays=WEEKLY_DAYS[times])
+    return each(span_of(1, unit), by_clock=unit == "hours") if times == 1 else None
+
+
+def weekday_range(first: int, last: int) -> tuple[int, ...]:
+    return tuple((first + step) % 7 for step in range((last - first) % 7 + 1))
+
+
+@dataclass(frozen=True)
+class Rule:
+    pattern: Pattern
+    read: Callable[[Match], When | None]
+    weak: bool  # an ordinary word too ("sat", 一点): it counts only beside another piece, or on its own
+
+
+@dataclass
+class Grammar:
+    """One language's rules, which match folded text."""
+
+    bounds: str = "{}"
+    rules: list[Rule] = field(default_factory=list)
+
+    def rule(self, *sources: str, weak: bool = False) -> Callable[[Callable[[Match], When | None]], None]:
+        def register(read: Callable[[Match], When | None]) -> None:
+            self.rules.extend(Rule(pattern(self.bounds.replace("{}", source)), read, weak) for source in sources)
+
+        return register
+
+    def words(self, table: dict[str, When], *, weak: bool = False) -> None:
+        """One rule for a table of phrases that always mean the same."""
+        meanings = {f"w{index}": meaning for index, meaning in enumerate(table.values())}
+        source = "|".join(f"(?P<w{index}>{phrase})" for index, phrase in enumerate(table))
+        self.rule(source, weak=weak)(lambda match: meanings[str(match.lastgroup)])
+
+
+def on(month: int, day: int) -> When:
+    return When(month=month, monthdays=(day,))

@@ -1,0 +1,58 @@
+"""Time zones by the names people use: a city or country in either language, a zone, or an offset."""
+
+import tomllib
+import unicodedata
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+
+from babel import Locale
+
+from understanding.text import fold, pattern
+
+_OFFSET = pattern(r"(?:utc|gmt)? ?(?P<sign>[+-]) ?(?P<hours>1[0-4]|0?\d)(?::?00)?")
+_SUFFIX = pattern(r"(?: time| city|时间|时区|市)$")
+
+
+def _key(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", fold(name).replace("_", " "))
+    return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
+
+
+@cache
+def _countries() -> dict[str, str]:
+    rows = (line.split("\t") for line in files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines())
+    return {row[2]: row[0] for row in rows if not row[0].startswith("#")}
+
+
+@cache
+def _zones() -> dict[str, str]:
+    names = {zone: zone for zone in files("tzdata").joinpath("zones").read_text("utf-8").split() if "/" in zone}
+    zones_of = defaultdict(list)
+    for zone, country in _countries().items():
+        zones_of[country].append(zone)
+        names[zone.rsplit("/", 1)[1]] = zone
+    for locale in map(Locale, ("en", "zh")):
+        names |= {about["city"]: zone for zone, about in locale.time_zones.items() if "city" in about and "/" in zone}
+        names |= {locale.territories[country]: zones[0] for country, zones in zones_of.items() if len(zones) == 1}
+    for zone, others in tomllib.loads(files(__package__).joinpath("cities.toml").read_text("utf-8")).items():
+        names |= dict.fromkeys(others.split(","), zone)
+    return {_key(name): zone for name, zone in names.items() if zone != "Etc/Unknown"}
+
+
+def zone_named(name: str) -> str | None:
+    key = _key(name).strip(" .。!")
+    if offset := _OFFSET.fullmatch(key):
+        hours = int(offset["sign"] + offset["hours"])
+        return None if hours < -12 else f"Etc/GMT{-hours:+d}"  # these zones are named with the sign reversed
+    return _zones().get(key) or _zones().get(_SUFFIX.sub("", key))
+
+
+def zone_at(lat: float, lon: float) -> str:
+    from tzfpy import get_tz
+
+    return get_tz(lon, lat)
+
+
+def country_of(zone: str) -> str | None:
+    return _countries().get(zone)
