@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from domain.memory import Memory, MemoryType, Occurrence, Reason, Status, Trigger, TriggerKind
+from domain.memory import Memory, Occurrence, Reason, Status, Trigger, TriggerKind, Urgency
 from domain.recurrence import instant, latest_firing, next_firing, wall_clock
 
 DEFAULT_TIME = time(9)
@@ -48,7 +48,7 @@ def closed(memory: Memory, status: Status) -> Memory:
 def answered(memory: Memory) -> Memory:
     """After Done or Skip on its open occurrence. A repeat goes on while it has a firing left."""
     goes_on = any(trigger.next_at or trigger.kind is not TriggerKind.TIME for trigger in memory.triggers)
-    if memory.type is MemoryType.RECURRING and goes_on:
+    if memory.repeats and goes_on:
         return replace(memory, open=None)
     return closed(memory, Status.DONE)
 
@@ -73,16 +73,36 @@ def without_days(trigger: Trigger, days: Collection[date], zone: ZoneInfo, now: 
     return advanced(replace(trigger, repeat=replace(trigger.repeat, skipped=skipped)), zone, after=after)
 
 
-def rezoned(memory: Memory, old: ZoneInfo, new: ZoneInfo) -> Memory:
-    """Repeats follow the user unless pinned; one-off times keep their instant.
-
-    The coming firing keeps its wall time, so a day's pill is neither taken twice nor missed: if the
-    new clock has already passed that time, it is due at once.
-    """
+def rezoned(memory: Memory, old: ZoneInfo, new: ZoneInfo, now: datetime) -> Memory:
+    """Repeats follow the user unless pinned; one-off times keep their instant."""
     triggers = tuple(
-        replace(trigger, next_at=instant(wall_clock(trigger.next_at, old), new))
-        if trigger.repeat and not trigger.repeat.step and trigger.next_at and not trigger.zone
-        else trigger
-        for trigger in memory.triggers
+        trigger if trigger.zone else on_another_clock(memory, trigger, old, new, now) for trigger in memory.triggers
     )
     return replace(memory, triggers=triggers)
+
+
+def on_another_clock(memory: Memory, trigger: Trigger, old: ZoneInfo, new: ZoneInfo, now: datetime) -> Trigger:
+    """A day's dose must come neither twice, going west, nor not at all, going east."""
+    if not (trigger.repeat and trigger.next_at):
+        return trigger
+    if trigger.repeat.step:
+        shift = wall_clock(now, new) - wall_clock(now, old)
+        repeat = trigger.repeat if trigger.repeat.hours else replace(trigger.repeat, start=trigger.repeat.start + shift)
+        return advanced(replace(trigger, repeat=repeat), new, after=now)
+    same_wall_time = instant(wall_clock(trigger.next_at, old), new)
+    soonest = next_firing(trigger.repeat, new, after=now)
+    if same_wall_time <= now:
+        return replace(trigger, next_at=same_wall_time if memory.urgency is Urgency.URGENT else soonest)
+    never_fired = soonest and instant(wall_clock(soonest, new), old) <= memory.evidence[0].said_at
+    return replace(trigger, next_at=soonest if never_fired else same_wall_time)
+
+
+def can_be_done_early(trigger: Trigger, zone: ZoneInfo, now: datetime) -> bool:
+    """Whether "done" now can mean the coming firing. Said twice, it must not close tomorrow's pill."""
+    following = advanced(trigger, zone, after=trigger.next_at).next_at if trigger.next_at else None
+    if trigger.next_at is None or following is None:
+        return trigger.next_at is not None
+    period, ahead = following - trigger.next_at, trigger.next_at - now
+    if period > timedelta(days=4):
+        return ahead < period / 2
+    return ahead < period / 2 and wall_clock(trigger.next_at, zone).date() == wall_clock(now, zone).date()

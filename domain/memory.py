@@ -16,6 +16,7 @@ class MemoryType(StrEnum):
 
 
 TASK_TYPES = frozenset({MemoryType.ACTION, MemoryType.RECURRING, MemoryType.INTENT})
+ALL_TYPES = frozenset(MemoryType)
 
 
 class Status(StrEnum):
@@ -24,6 +25,9 @@ class Status(StrEnum):
     DORMANT = "dormant"
     ARCHIVED = "archived"
     PAUSED = "paused"
+
+
+ALL_STATUSES = frozenset(Status)
 
 
 class Urgency(StrEnum):
@@ -144,6 +148,10 @@ class Memory:
     @property
     def is_live(self) -> bool:
         return self.status in (Status.ACTIVE, Status.DORMANT)
+
+    @property
+    def repeats(self) -> bool:
+        return self.type is MemoryType.RECURRING
 
     @property
     def clock(self) -> Trigger | None:

@@ -23,7 +23,7 @@ class Asked(StrEnum):
     ZONE = "zone"
     WHEN = "when"
     WHICH = "which"
-    HOME_OR_LOCAL = "home_or_local"
+    CONFIRM = "confirm"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +33,7 @@ class Question:
     about: Asked
     asked_at: datetime
     memory_ids: tuple[int, ...] = ()
-    action: str = ""  # for WHICH: the button action that the answer stands for
-    argument: str = ""
+    presses: tuple[str, ...] = ()  # the button that each typed answer stands for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +42,13 @@ class Dialogue:
 
     focus: tuple[int, ...] = ()  # the memories last shown, in order
     focus_at: datetime | None = None
+    pinged: tuple[int, ...] = ()  # the memories in the last ping
+    pinged_at: datetime | None = None
     question: Question | None = None
+
+    @property
+    def ping_came_last(self) -> bool:
+        return bool(self.pinged_at and (not self.focus_at or self.pinged_at > self.focus_at))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -24,7 +24,7 @@ class Draft:
 
 
 def check(items: tuple[Item, ...], utterance: Utterance) -> tuple[Item, ...]:
-    """The items with their quotes as the user wrote them. One bad item spoils the reading: dropping it would lose it."""
+    """The items with their quotes as the user wrote them. One bad item spoils all: dropping it would lose it."""
     if not 0 < len(items) <= MOST_ITEMS:
         raise Unusable("the number of items is out of range")
     taken: list[Span] = []
@@ -71,7 +71,7 @@ def draft(item: Item, utterance: Utterance, reader: str) -> Draft:
     """Kept's own arithmetic, from the moment the message was sent."""
     keeps_quiet = item.type in (MemoryType.KNOWLEDGE, MemoryType.THOUGHT)
     timing = resolve(item.when, utterance.said_at, utterance.zone) if item.when and not keeps_quiet else Timing()
-    triggers = () if keeps_quiet else _triggers(item, timing)
+    triggers = () if keeps_quiet else triggers_for(item, timing)
     kind = item.type
     if any(trigger.repeat for trigger in triggers):
         kind = MemoryType.RECURRING
@@ -98,8 +98,9 @@ def draft(item: Item, utterance: Utterance, reader: str) -> Draft:
     return Draft(memory=memory, timing=timing)
 
 
-def _triggers(item: Item, timing: Timing) -> tuple[Trigger, ...]:
+def triggers_for(item: Item, timing: Timing) -> tuple[Trigger, ...]:
     cued = tuple(
-        Trigger(kind=cue.kind, words=cue.words[:LONGEST_NAME], leaving=cue.leaving, delay=cue.delay) for cue in item.cues
+        Trigger(kind=cue.kind, words=cue.words[:LONGEST_NAME], leaving=cue.leaving, delay=cue.delay)
+        for cue in item.cues
     )
     return cued + timing.triggers

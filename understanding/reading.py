@@ -74,6 +74,7 @@ class Item:
     numbers: tuple[int, ...] = ()  # the memories meant, by their numbers
     ordinal: int | None = None  # "the first one" of those last shown; -1 is the last
     everything: bool = False  # "cancel all of tomorrow's"
+    shifts: bool = False  # "push it back an hour" counts from its time, not from now
     new_text: str = ""
     replaced_text: str = ""  # with `new_text`: "not Ida, Ada"
     otherwise: "Item | None" = None  # what the words are if no memory fits them

@@ -16,8 +16,7 @@ from understanding.when.scan import Found, find, phrases
 MOST_NAGS = 24
 EDGES = " \n,，、.。;；:：!！~～…-—"
 _GAP = "\0"
-_GAP_IN_CHINESE = pattern(rf"(?<={HAN})[ ,，]*\0[\0 ,，]*(?={HAN}|$)|(?<=^|{HAN})\0+|\0+(?={HAN})")
-_GAP_ELSEWHERE = pattern(r"[ ,]*\0[\0 ,]*")
+_SEAM = pattern(r"(?P<comma>[,，])? *\0[\0 ]*(?:(?P<comma>[,，])[\0 ]*)*")
 _WORD = pattern(rf"[a-z0-9]{{2}}|{HAN}.*{HAN}|[^\W\d_ -~]|[À-ӿ぀-ヿ가-힣]")
 _EXPLICIT = pattern(r"时|的话|后|提醒|记得|when|once|time|soon|if ")
 _CUE_KINDS = (
@@ -28,9 +27,14 @@ _CUE_KINDS = (
 )
 
 
+def _closed(seam: Match) -> str:
+    is_chinese = has_han(seam.string[max(0, seam.start() - 1) : seam.end() + 1])
+    return (seam["comma"] or "") + ("" if is_chinese else " ")
+
+
 def without(text: str, spans: list[Span]) -> str:
     """The text with the spans cut out, and the seams closed."""
-    rest = _GAP_ELSEWHERE.sub(" ", _GAP_IN_CHINESE.sub("", blank(text, spans, _GAP))).strip(EDGES)
+    rest = _SEAM.sub(_closed, blank(text, spans, _GAP)).strip(EDGES)
     while match := next((found for found in cue("leftover").finditer(fold(rest)) if found[0]), None):
         rest = (rest[: match.start()] + rest[match.end() :]).strip(EDGES)
     return rest
@@ -132,8 +136,10 @@ class Clause:
         """What is to be done: the clause without its triggers and its "remind me"."""
         spans = [*self._asides, *self._reminds, *(self.time.spans if self.time else ())]
         spans += [self._cue_match[1]] if self._cue_match else []
-        rest = blank(self.folded, spans)
-        spans += [match.span() for name in ("must", "unless_it_came") if (match := cue(name).search(rest))]
+        if must := cue("must").search(blank(self.folded, spans)):
+            spans.append(must.span())
+        if chasing := cue("unless_it_came").search(self._timeless):
+            spans.append((chasing.start(), len(self.text) if self.has("waiting") else chasing.end()))
         return without(self.text, spans)
 
     @property
@@ -172,4 +178,6 @@ class Clause:
         if waiting := cue("waiting").search(self.folded):
             named.append(self.words(waiting, "person"))
         named += self._names
-        return tuple(name for name in dict.fromkeys(named) if not any(name != other and name in other for other in named))
+        return tuple(
+            name for name in dict.fromkeys(named) if not any(name != other and name in other for other in named)
+        )

@@ -50,7 +50,7 @@ def _whole_message(clause: Clause, text: str) -> Item | None:
     if is_noise(text) or (clause.has("not_meant") and not clause.has("means_it")):
         return Item(act=Act.NONE, quote=text)
     # A correction runs across commas: "no, make it Friday".
-    return replies.revision(clause) if len(text) < 60 and not clause.asks_to_remind else None
+    return replies.revision(clause) if len(text) < 80 and not clause.asks_to_remind else None
 
 
 def _by_cues(clause: Clause) -> Item | None:
@@ -61,7 +61,7 @@ def _by_cues(clause: Clause) -> Item | None:
         is_a_task = noted.is_task and (noted.asks_to_remind or not subject_of(noted))
         kind = MemoryType.THOUGHT if noted.has("thought") else MemoryType.ACTION if is_a_task else MemoryType.KNOWLEDGE
         return replace(_stored(noted, kind), quote=clause.text)
-    if item := replies.removal(clause) or replies.snooze(clause):
+    if item := replies.removal(clause) or (None if clause.has("question") else replies.snooze(clause)):
         return item
     if listed := cue("add_to_list").match(clause.folded):
         thing = Clause(clause.words(listed, "thing") or clause.text)
@@ -70,6 +70,8 @@ def _by_cues(clause: Clause) -> Item | None:
         return _stored(clause, MemoryType.ACTION)
     if clause.has("waiting") and not clause.has("question"):
         return _stored(clause, MemoryType.ACTION)
+    if clause.has("hearsay") and not clause.has("question") and not clause.has("must"):
+        return _stored(clause, MemoryType.KNOWLEDGE)
     if clause.has("question") and not clause.cues:
         return None if clause.has("thought") or clause.has("task") else _question(clause)
     if clause.cues and clause.has_content:

@@ -83,9 +83,23 @@ def revision(clause: Clause) -> Item | None:
         return replace(item, when=None, new_text=new, replaced_text=target.words(swap, "old"))
     points_plainly = match and clause.words(match, "also_a_task") and not item.text
     if points_plainly or (Clause(new).cues and not Clause(new).has_content):
-        changed = Clause(new)
-        return replace(item, when=changed.when, cues=changed.cues, new_text=changed.task if changed.has_content else "")
+        return replace(correction(Clause(new)), quote=item.quote, numbers=item.numbers, ordinal=item.ordinal)
     return None
+
+
+def correction(new: Clause) -> Item:
+    """New words, a new trigger, or both, for a reminder that is named some other way."""
+    when = _only_a_time(new.text)
+    text = new.task if new.has_content and when is None else ""
+    return Item(
+        act=Act.REVISE,
+        quote=new.text,
+        when=when or new.when,
+        cues=new.cues,
+        new_text=text,
+        nag=new.nag,
+        people=new.people,
+    )
 
 
 def _only_a_time(words: str) -> When | None:
@@ -93,7 +107,8 @@ def _only_a_time(words: str) -> When | None:
     if found is None:
         zones = [phrase.when for phrase in phrases(fold(words)) if phrase.when.zone]
         return zones[0] if zones else None
-    return None if Clause(without(words, list(found.spans))).has_content else found.when
+    rest = fold(without(words, list(found.spans)))
+    return found.when if not rest.strip("?") or cue("contentless").fullmatch(rest) else None
 
 
 def snooze(clause: Clause) -> Item | None:
@@ -102,8 +117,13 @@ def snooze(clause: Clause) -> Item | None:
         names_a_task = item.text and clause.asks_to_remind
         later = item.when or (When(delay=timedelta(hours=1)) if not item.text else None)
         text = cue("snooze_word").sub("", item.text).strip()
-        return None if names_a_task or (later is None and text) else replace(item, text=text, when=later)
-    if not clause.has_content and not clause.cues and (clause.nag or clause.time):
+        return (
+            None
+            if names_a_task or (later is None and text)
+            else replace(item, text=text, when=later, shifts=clause.has("shifts"))
+        )
+    is_empty = not clause.task or cue("contentless").fullmatch(fold(clause.task))
+    if is_empty and not clause.cues and (clause.nag or clause.time):
         act = Act.REVISE if clause.nag or (clause.when and (clause.when.lead or clause.when.repeats)) else Act.SNOOZE
         otherwise = replace(as_task(clause), text=clause.text) if clause.asks_to_remind else None
         return Item(act=act, quote=clause.text, when=clause.when, nag=clause.nag, otherwise=otherwise)

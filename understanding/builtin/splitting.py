@@ -81,12 +81,17 @@ def _is_reply(clause: Clause) -> bool:
 
 
 def _stands_alone(clause: Clause) -> bool:
-    is_marked = any(map(clause.has, ("note", "wish", "thought", "question")))
+    is_marked = any(map(clause.has, ("note", "wish", "thought", "question", "hearsay")))
     return is_marked or _is_reply(clause) or subject_of(clause) is not None
 
 
 def _starts_anew(current: Clause, coming: Clause, kind: Break, *, is_last: bool) -> bool:
-    if coming.has("unless_it_came") or cue("filler").fullmatch(f"{coming.folded} ") or current.has("second_thoughts") or coming.is_all("acknowledgement"):
+    if (
+        coming.has("unless_it_came")
+        or cue("filler").fullmatch(f"{coming.folded} ")
+        or current.has("second_thoughts")
+        or coming.is_all("acknowledgement")
+    ):
         return False
     if not coming.has_content and not _is_reply(coming):
         # A trigger on its own belongs to what follows, if what went before has one.
@@ -94,7 +99,7 @@ def _starts_anew(current: Clause, coming: Clause, kind: Break, *, is_last: bool)
         return bool(leads_on and not is_last and current.has_content and kind > Break.SEAM)
     if kind is Break.SEAM:
         return _starts_at_seam(current, coming)
-    if not current.has_content or current.is_all("acknowledgement") or current.is_all("busy"):
+    if not current.has_content or any(map(current.is_all, ("acknowledgement", "busy"))):
         return bool(_is_reply(current) or (current.time and current.is_all("snooze")))
     if kind is Break.FIRM:
         return not (current.text.endswith(":") or _is_one_note(current, coming))
@@ -117,7 +122,7 @@ def _is_one_note(current: Clause, coming: Clause) -> bool:
 
 
 def _starts_at_seam(current: Clause, coming: Clause) -> bool:
-    if not (current.has_trigger and current.has_content and coming.has_trigger):
+    if not (current.has_trigger and current.has_content and coming.has_trigger) or current.has("hearsay"):
         return False
     if coming.asks_to_remind and current.asks_to_remind:
         return True

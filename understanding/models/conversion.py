@@ -19,7 +19,9 @@ Weights = dict[str, NDArray[np.float32]]
 def _linear(spec: Any, weights: Weights, *names: str) -> None:
     """Several names are fused into one layer. Whisper's key projection has no bias."""
     matrices = [weights[f"{name}.weight"] for name in names]
-    biases = [weights.get(f"{name}.bias", np.zeros(len(m), np.float32)) for name, m in zip(names, matrices, strict=True)]
+    biases = [
+        weights.get(f"{name}.bias", np.zeros(len(m), np.float32)) for name, m in zip(names, matrices, strict=True)
+    ]
     spec.weight, spec.bias = np.concatenate(matrices), np.concatenate(biases)
 
 

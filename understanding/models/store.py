@@ -34,7 +34,9 @@ def _source(name: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, allow_patterns=["*.json", "model.safetensors", "model.bin", "vocabulary.*"]))
+        return Path(
+            snapshot_download(name, allow_patterns=["*.json", "model.safetensors", "model.bin", "vocabulary.*"])
+        )
     except Exception as error:  # the hub client raises its own, httpx's and the file system's
         raise ModelUnavailable(f"{name} could not be downloaded ({type(error).__name__})") from error
 

@@ -109,7 +109,9 @@ WHICH = "(?P<which>下{1,3}|上{1,2}|这|本|今|呢)一?个?"
 PART = rf"(?P<part>{any_of(PARTS)})"
 YEAR = r"(?P<year>(?<!\d)(?:19|2[01])\d\d|[二两][零0][零一二三四五六七八九]{2}|(?<!\d)[23]\d(?=年\d\d?月)) ?年"
 MONTH = r"(?P<month>(?<!\d)\d{1,2}|十[一二三]?|[一二三四五六七八九元]) ?月份?"
-NOT_A_LABEL = "(?!线|楼|电池|门|房|床|桌|馆|院|车|口|位|店|厅|窗|柜|键|选手|航站|站台|会议室|教室|元|游|本|料|出口|坑|机)"
+NOT_A_LABEL = (
+    "(?!线|楼|电池|门|房|床|桌|馆|院|车|口|位|店|厅|窗|柜|键|选手|航站|站台|会议室|教室|元|游|本|料|出口|坑|机)"
+)
 ONE_SPAN = (
     rf"(?P<amount>{ZH_NUMBER}|半|几) ?(?P<measure>个)?(?P<half>半)?多?个?"
     r"(?P<unit>秒钟?|分钟?|刻钟|小时|钟头|(?<=[个半])钟|天|日(?=[后内之以])|周|星期|礼拜|(?<=[个半多俩仨])月|年)(?P<half>半)?"
@@ -124,9 +126,11 @@ MINUTE = (
 # 三点建议 is three points, 三点五公斤 a decimal, and 早一点 "a bit earlier".
 NOT_POINTS = (
     r"(?![点儿心滴赞评击菜餐]|建议|意见|要求|原因|想法|看法|感想|体会|内容|注意|理由|问题|好处|不同|区别|水(?!果)"
-    rf"|[\d零一二三四五六七八九]{{1,2}}(?:[公千毫厘]?[斤克米升里]|[倍万亿元块度折寸%]))"
+    r"|[\d零一二三四五六七八九]{1,2}(?:[公千毫厘]?[斤克米升里]|[倍万亿元块度折寸%]))"
 )
-OCLOCK = rf"(?:(?:点钟?|时(?![候间期代尚]))(?: ?{MINUTE}|{NOT_POINTS})多?钟?|:(?P<minute>\d\d)(?::\d\d)?(?![\d ]?[ap]m?\b))"
+OCLOCK = (
+    rf"(?:(?:点钟?|时(?![候间期代尚]))(?: ?{MINUTE}|{NOT_POINTS})多?钟?|:(?P<minute>\d\d)(?::\d\d)?(?![\d ]?[ap]m?\b))"
+)
 NOT_BEFORE_AN_HOUR = "(?<![第这那有差好快慢多少大小高低轻重几十\\d.])"
 
 _ONE_SPAN = pattern(ONE_SPAN)
@@ -179,7 +183,9 @@ def weekdays(match: Match) -> When:
     return When(weekdays=_weekdays(match), weeks_ahead=_ahead(match))
 
 
-@rule(rf"(?:{WHICH}|(?P<every>每个?))?{WEEK}(?P<first>[一二三四五六日1-7])[到至~-]{WEEK}?(?P<last>[一二三四五六日天1-7])")
+@rule(
+    rf"(?:{WHICH}|(?P<every>每个?))?{WEEK}(?P<first>[一二三四五六日1-7])[到至~-]{WEEK}?(?P<last>[一二三四五六日天1-7])"
+)
 def span_of_weekdays(match: Match) -> When:
     days = weekday_range(_weekday(match["first"]), _weekday(match["last"]))
     every = bool(match["every"]) or (len(days) >= 5 and not match["which"])
@@ -212,7 +218,8 @@ def year(match: Match) -> When:
 
 
 @rule(
-    rf"(?:阳历|公历)?{MONTH} ?(?:(?P<day>{N}) ?[号日]|(?P<day>{N})(?![点时个:])|的?(?P<edge>{any_of(MONTH_EDGES)})(?!午))?",
+    rf"(?:阳历|公历)?{MONTH} ?(?:(?P<day>{N}) ?[号日]|(?P<day>{N})(?![点时个:])"
+    rf"|的?(?P<edge>{any_of(MONTH_EDGES)})(?!午))?",
     r"(?<![\d.])(?P<month>1[0-2]|0?[1-9])[./](?P<day>\d\d?)[号日]",
 )
 def date(match: Match) -> When:
@@ -245,7 +252,10 @@ def day_of_new_year(match: Match) -> When:
     return When(lunar=True, month=1, monthdays=(chinese(match["day"]),))
 
 
-@rule(rf"(?:农历|阴历)(?P<every>每个?月)?{LUNAR_DAY}(?:{AND}?{LUNAR_DAY})?", rf"(?P<every>每个?月|每逢)(?=初){LUNAR_DAY}(?:{AND}?{LUNAR_DAY})?")
+@rule(
+    rf"(?:农历|阴历)(?P<every>每个?月)?{LUNAR_DAY}(?:{AND}?{LUNAR_DAY})?",
+    rf"(?P<every>每个?月|每逢)(?=初){LUNAR_DAY}(?:{AND}?{LUNAR_DAY})?",
+)
 def lunar_day(match: Match) -> When:
     days = tuple(map(chinese, match.captures("day")))
     return When(lunar=True, monthdays=days, unit=Unit.MONTH if match["every"] else None)
@@ -273,7 +283,10 @@ def day_by_count(match: Match) -> When | None:
 
 grammar.words(FESTIVALS)
 grammar.words({f"{term}节?": When(festival=term) for term in SOLAR_TERMS if term not in EVERYDAY_TERMS})
-grammar.words({f"{term}(?:节气|那天)": When(festival=term) for term in EVERYDAY_TERMS} | {"元宵(?=那天|晚)": When(festival="lantern")})
+grammar.words(
+    {f"{term}(?:节气|那天)": When(festival=term) for term in EVERYDAY_TERMS}
+    | {"元宵(?=那天|晚)": When(festival="lantern")}
+)
 grammar.words({"下一?个工作日": When(workdays=True, days_ahead=1)})
 
 
@@ -342,7 +355,9 @@ def days_after(match: Match) -> When | None:
     return None if by_clock else When(later=span)
 
 
-grammar.words({"前一晚|头天晚上": When(lead=timedelta(days=1), part=Part.NIGHT), "头一天": When(lead=timedelta(days=1))})
+grammar.words(
+    {"前一晚|头天晚上": When(lead=timedelta(days=1), part=Part.NIGHT), "头一天": When(lead=timedelta(days=1))}
+)
 grammar.words(
     {
         "(?:[过等待]一?会儿?|一会儿?|等一?下|稍后)(?=再?(?:提醒|叫|喊|说|$))": When(delay=timedelta(minutes=15)),
@@ -377,7 +392,10 @@ def monthly_at_edge(match: Match) -> When:
     return When(unit=Unit.MONTH, monthdays=(MONTH_EDGES[match["edge"]],))
 
 
-@rule(rf"[每一]个?(?P<unit>天|日|周|星期|月|年)(?P<times>[一两二三四五1-5])[次遍回]", rf"一(?P<unit>天|日)(?=[吃喝服用滴涂](?P<times>[两二三四2-4])次)")
+@rule(
+    r"[每一]个?(?P<unit>天|日|周|星期|月|年)(?P<times>[一两二三四五1-5])[次遍回]",
+    r"一(?P<unit>天|日)(?=[吃喝服用滴涂](?P<times>[两二三四2-4])次)",
+)
 def several_times(match: Match) -> When | None:
     return times_per(chinese(match["times"]), UNIT_OF[match["unit"]])
 

@@ -64,7 +64,11 @@ def _named_days(when: When, today: date, country: str) -> Iterator[date]:
     elif when.weekdays or when.weekend:
         yield from _weekdays(when, today)
     elif when.weeks_ahead is not None:
-        yield max(today, _monday(today, 0) + timedelta(days=4)) if not when.weeks_ahead else _monday(today, when.weeks_ahead)
+        yield (
+            max(today, _monday(today, 0) + timedelta(days=4))
+            if not when.weeks_ahead
+            else _monday(today, when.weeks_ahead)
+        )
     elif when.year or when.years_ahead is not None:
         yield date(_years(when, today, open_for=1)[0], 1, 1)
     else:

@@ -316,7 +316,7 @@ rule(
     rf"(?<=\bon )(?:the )?{ORDINAL_DAYS}(?:{NOTHING_COUNTED}|(?= of ))",
     rf"(?:the )?{ORDINAL_DAYS}(?: day)?(?= of (?:the|this|next|every|each) month)",
     rf"(?<=\b{WEEKDAY},? )(?:the )?(?:(?P<day>{EN_ORDINAL}){NOT_A_RANK}|(?P<day>2[4-9]|3[01]){NOTHING_COUNTED})",
-    rf"(?<=\bon )(?P<day>[12]?\d|3[01])(?=[.!?]?$)",
+    r"(?<=\bon )(?P<day>[12]?\d|3[01])(?=[.!?]?$)",
 )(monthdays)
 rule(rf"(?:the )?(?=\d){ORDINAL_DAYS}{NOT_A_RANK}", weak=True)(monthdays)
 
@@ -407,7 +407,9 @@ def part_of_day(match: Match) -> When:
 
 
 rule(rf"(?:this|in the|at) {PART}")(part_of_day)
-rule(rf"(?!lunch\b(?! time)|breakfast){PART}(?! (?:run|walk|shift|class|meeting|pills?|meds)\b)", weak=True)(part_of_day)
+rule(rf"(?!lunch\b(?! time)|breakfast){PART}(?! (?:run|walk|shift|class|meeting|pills?|meds)\b)", weak=True)(
+    part_of_day
+)
 
 
 # Delays and lead times
@@ -434,7 +436,9 @@ def minutes_understood(match: Match) -> When:
     return When(delay=timedelta(minutes=numbers.english(match["minutes"])))
 
 
-@rule(rf"{SPAN} (?:before(?:hand)?(?: (?:it|that|then)(?: starts)?\b)?|early|earlier|ahead(?: of time)?|in advance|prior)")
+@rule(
+    rf"{SPAN} (?:before(?:hand)?(?: (?:it|that|then)(?: starts)?\b)?|early|earlier|ahead(?: of time)?|in advance|prior)"
+)
 def lead(match: Match) -> When:
     return When(lead=as_timedelta(_span(match)[0]))
 
@@ -471,7 +475,9 @@ def every_unit(match: Match) -> When | None:
     return each(span_of(amount, unit), by_clock=unit in ("minutes", "hours"))
 
 
-@rule(rf"(?:{EVERY} other|alternate|every second(?= {WEEKDAY}(?! of))) (?P<days>{WEEKDAY}s?(?:{AND}{WEEKDAY}s?){{0,6}})")
+@rule(
+    rf"(?:{EVERY} other|alternate|every second(?= {WEEKDAY}(?! of))) (?P<days>{WEEKDAY}s?(?:{AND}{WEEKDAY}s?){{0,6}})"
+)
 def alternate_weeks(match: Match) -> When:
     return When(unit=Unit.WEEK, interval=2, weekdays=_weekdays(match["days"]))
 

@@ -20,14 +20,18 @@ EN_DIGIT = any_of(list(_SMALL)[1:10])
 EN_HOUR = any_of(list(_SMALL)[1:13])
 EN_TEN_AND_UP = rf"(?:{any_of(_TENS)}(?:[ -]?{EN_DIGIT})?|{any_of(list(_SMALL)[10:])})"
 EN_NUMBER = rf"(?:{EN_TEN_AND_UP}|{EN_DIGIT})"
-EN_ORDINAL = rf"(?:\d{{1,2}}(?:st|nd|rd|th)|(?:twenty|thirty)[ -]?{any_of(list(_ORDINALS)[1:10])}|{any_of(_ORDINALS)}|thirtieth)"
+EN_ORDINAL = (
+    rf"(?:\d{{1,2}}(?:st|nd|rd|th)|(?:twenty|thirty)[ -]?{any_of(list(_ORDINALS)[1:10])}|{any_of(_ORDINALS)}|thirtieth)"
+)
 
 _ZH_DIGITS = dict(zip("零一二三四五六七八九两俩仨", (*range(10), 2, 2, 3), strict=True))
 _ZH_POWERS = {"十": 10, "百": 100, "千": 1000}
 _ZH_TENS = {"廿": 20, "卅": 30}
 ZH_DIGIT = "[一二三四五六七八九]"
 ZH_UNDER_100 = rf"(?:(?<!\d)\d{{1,2}}(?!\d)|(?:[二三四五六七八九]?十|[廿卅]){ZH_DIGIT}?|零?{ZH_DIGIT}|[两零])"
-ZH_NUMBER = rf"(?:(?<![\d.])\d{{1,4}}(?:\.\d{{1,2}})?|[一两二三四五六七八九]百(?:零?{ZH_UNDER_100})?|{ZH_UNDER_100}|[俩仨])"
+ZH_NUMBER = (
+    rf"(?:(?<![\d.])\d{{1,4}}(?:\.\d{{1,2}})?|[一两二三四五六七八九]百(?:零?{ZH_UNDER_100})?|{ZH_UNDER_100}|[俩仨])"
+)
 
 
 def english(words: str) -> int:

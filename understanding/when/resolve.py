@@ -101,7 +101,9 @@ def _ahead_of(event: datetime, lead: timedelta, zone: ZoneInfo, now: datetime) -
         return instant(event, zone) - lead
     moment = instant(event - lead, zone)
     # In the hour that a clock change repeats, the first reading may be gone while the second is to come.
-    return moment if moment > now else max(moment, (event - lead).replace(tzinfo=zone, fold=1).astimezone(moment.tzinfo))
+    return (
+        moment if moment > now else max(moment, (event - lead).replace(tzinfo=zone, fold=1).astimezone(moment.tzinfo))
+    )
 
 
 def _end(when: When, event: datetime, zone: ZoneInfo) -> datetime | None:
@@ -165,7 +167,9 @@ def _later_today(part: Part | None, wall: datetime) -> datetime | None:
         return datetime.combine(wall, Part.DUSK.value)
     lasts_until = {Part.MORNING: 12, Part.NOON: 14, Part.AFTERNOON: 18, Part.DUSK: 20}
     is_over = part is not None and wall.hour >= lasts_until.get(part, 24 if part.value.hour > 18 else 0)
-    return None if is_over else wall.replace(minute=wall.minute // 30 * 30, second=0, microsecond=0) + timedelta(hours=1)
+    return (
+        None if is_over else wall.replace(minute=wall.minute // 30 * 30, second=0, microsecond=0) + timedelta(hours=1)
+    )
 
 
 def _unit(when: When) -> Unit:

@@ -10,21 +10,27 @@ from understanding.when.zones import zone_named
 
 MOST_PIECES = 120  # far more than any message needs; it bounds the work on a wall of time words
 
-_GLUE = pattern(r"(?:[ ,.@(|的在于]|那天|当天|这天|都|大概|大约|\b(?:at|on|of|in|for|by|around|about|from|between)\b){0,8}")
+_GLUE = pattern(
+    r"(?:[ ,.@(|的在于]|那天|当天|这天|都|大概|大约|\b(?:at|on|of|in|for|by|around|about|from|between)\b){0,8}"
+)
 _LIST = pattern(r" ?(?:[、,&和跟及]|还有|,? ?and(?: again)?(?: at)?) ?")
 _RANGE = pattern(r" ?(?:[-~到至]|to|till?|until|through) ?")
 _SECOND_THOUGHTS = pattern(
     r"[ ,.…啊哦呃嗯-]{0,4}(?:不对|不是|不|错了|说错了|no|sorry|wait|actually|i mean|scratch that|or rather)"
     r"(?:[ ,.是]|应该是|改成|no|wait|make (?:it|that)|i mean|at|on){0,8}"
 )
-_LEAD_IN = pattern(r"(?r)(?:\b(?:at|on|by|in|for|from|around|about|due|before|between) |@ ?|(?<![现正存实])在|于|大概|大约|从){1,3}$")
+_LEAD_IN = pattern(
+    r"(?r)(?:\b(?:at|on|by|in|for|from|around|about|due|before|between) |@ ?|(?<![现正存实])在|于|大概|大约|从){1,3}$"
+)
 _TAIL = pattern(r"(?:的时候|那天|当天|左右|[之以]?前(?![台往任面端])|整| sharp\b| or so\b|\)){1,2}")
 _DESCRIBES = pattern(r"的(?!时候|话)|'s\b(?! (?:fine|ok|good))|(?<=[年月周])份?(?:预算|计划|总结|报告|工资|账单)")
 _UNTIL = pattern(r"(?r)(?:\b(?:until|till|til|through|thru|ending(?: on)?|up to) |一?直到|截止到?|持续到|到)$")
 _STARTING = pattern(r"(?r)(?:\b(?:starting|beginning|start|from)(?: from| on)? |从|自)$")
 _STARTING_AFTER = pattern(r"开始|起(?!床|来)")
 _UNTIL_AFTER = pattern(r"为止|结束|截止")
-_REMIND_BEFORE = pattern(r"(?r)(?:\b(?:remind|ping|nudge|tell|alert|wake|notify|buzz) me(?: up| again)?|reminder|提醒我|叫我) ?$")
+_REMIND_BEFORE = pattern(
+    r"(?r)(?:\b(?:remind|ping|nudge|tell|alert|wake|notify|buzz) me(?: up| again)?|reminder|提醒我|叫我) ?$"
+)
 _REMIND_AFTER = pattern(r"[ ,]?(?:再|记得|先|就)?(?:提醒|叫我|喊我|通知我|告诉我|(?:remind|ping|nudge) me)")
 _INTRODUCES = pattern(r"(?r)(?:^|提醒我?|记得|别忘了|[给有,]|\b(?:about|of) )$")
 _OF_THE_THING = pattern(r"(?r)\b(?:for|about|from|since|of) $")

@@ -11,6 +11,9 @@ from babel import Locale
 from understanding.text import fold, pattern
 
 _OFFSET = pattern(r"(?:utc|gmt)? ?(?P<sign>[+-]) ?(?P<hours>1[0-4]|0?\d)(?::?00)?")
+_AROUND_A_CITY = pattern(
+    r"^(?:(?:i'?m|i am|i live|we'?re|based|living) )*in |^我?(?:现在)?(?:住在?|人在|在)|^中国(?=..)|[.。!呢啊]+$"
+)
 _SUFFIX = pattern(r"(?: time| city|时间|时区|市)$")
 
 
@@ -26,7 +29,13 @@ def _countries() -> dict[str, str]:
 
 
 @cache
-def _zones() -> dict[str, str]:
+def _listed(table: str) -> dict[str, str]:
+    listed = tomllib.loads(files(__package__).joinpath("cities.toml").read_text("utf-8"))[table]
+    return {_key(name): zone for zone, names in listed.items() for name in names.split(",")}
+
+
+@cache
+def _places() -> dict[str, str]:
     names = {zone: zone for zone in files("tzdata").joinpath("zones").read_text("utf-8").split() if "/" in zone}
     zones_of = defaultdict(list)
     for zone, country in _countries().items():
@@ -35,9 +44,21 @@ def _zones() -> dict[str, str]:
     for locale in map(Locale, ("en", "zh")):
         names |= {about["city"]: zone for zone, about in locale.time_zones.items() if "city" in about and "/" in zone}
         names |= {locale.territories[country]: zones[0] for country, zones in zones_of.items() if len(zones) == 1}
-    for zone, others in tomllib.loads(files(__package__).joinpath("cities.toml").read_text("utf-8")).items():
-        names |= dict.fromkeys(others.split(","), zone)
-    return {_key(name): zone for name, zone in names.items() if zone != "Etc/Unknown"}
+    return {_key(name): zone for name, zone in names.items() if zone != "Etc/Unknown"} | _listed("places")
+
+
+def zone_of_place(name: str) -> str | None:
+    return _places().get(_SUFFIX.sub("", _key(name))) or _places().get(_key(name))
+
+
+def city_of(zone: str, language: str) -> str:
+    """What to call a zone in a message."""
+    if zone.startswith("Etc/GMT") and zone[7:]:
+        return f"UTC{-int(zone[7:]):+d}"
+    if zone == "Asia/Shanghai" and language == "zh":
+        return "北京"
+    english = zone.rsplit("/", 1)[-1].replace("_", " ")
+    return str(Locale(language).time_zones.get(zone, {}).get("city", english)) if language == "zh" else english
 
 
 def zone_named(name: str) -> str | None:
@@ -45,7 +66,13 @@ def zone_named(name: str) -> str | None:
     if offset := _OFFSET.fullmatch(key):
         hours = int(offset["sign"] + offset["hours"])
         return None if hours < -12 else f"Etc/GMT{-hours:+d}"  # these zones are named with the sign reversed
-    return _zones().get(key) or _zones().get(_SUFFIX.sub("", key))
+    return _listed("clocks").get(_SUFFIX.sub("", key)) or zone_of_place(key)
+
+
+def zone_in_answer(text: str) -> str | None:
+    """From an answer to "which city are you in?"."""
+    name = _AROUND_A_CITY.sub("", _key(text))
+    return next(filter(None, map(zone_named, [text, name, name.partition(",")[0]])), None)
 
 
 def zone_at(lat: float, lon: float) -> str:

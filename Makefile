@@ -1,0 +1,22 @@
+# Needs only Python 3.11 or later. uv is installed into .tools if it is not on the PATH.
+PYTHON ?= python3
+UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
+RUN := $(UV) run --frozen
+
+.PHONY: run test check
+
+run: $(UV)
+	@$(RUN) --no-dev kept run --or-chat
+
+test: $(UV)
+	$(RUN) pytest -n 2
+
+check: $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet uv

@@ -1,0 +1,171 @@
+"""Telegram, through a polling loop that commits each update before it confirms it."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from telegram import (
+    Bot,
+    BotCommand,
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    LinkPreviewOptions,
+    ReplyParameters,
+    error,
+)
+from telegram.request import HTTPXRequest
+
+from bot.channels.base import Misconfigured, Receive, split_text
+from bot.channels.telegram_updates import KINDS, incoming_from
+from domain.messages import ChannelError, GoneForGood, Outgoing, Refused, RetryAfter, TryAgain, Voice
+from domain.user import Address, Language
+from handlers.commands import MENU
+from handlers.wording.words import template
+
+log = logging.getLogger(__name__)
+LONG_POLL_SECONDS = 25
+LONGEST_MESSAGE = 4096
+NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+
+
+@contextmanager
+def _as_channel_errors() -> Iterator[None]:
+    try:
+        yield
+    except error.RetryAfter as failure:
+        wait = failure._retry_after  # the public attribute warns that its type will change
+        raise RetryAfter(wait.total_seconds() if isinstance(wait, timedelta) else wait) from None
+    except error.Forbidden:
+        raise GoneForGood("blocked") from None
+    except error.BadRequest as failure:  # before NetworkError, which it extends
+        kind = GoneForGood if "chat not found" in failure.message.lower() else Refused
+        raise kind(failure.message) from None
+    except error.InvalidToken:
+        raise TryAgain("Telegram no longer accepts TELEGRAM_BOT_TOKEN") from None
+    except error.Conflict:
+        raise TryAgain("another program is using this bot's token") from None
+    except error.TelegramError as failure:
+        raise TryAgain(type(failure).__name__) from None
+
+
+class Telegram:
+    name = "telegram"
+    per_second = 30.0
+    chat_gap = 1.0
+
+    def __init__(self, token: str, api_url: str) -> None:
+        self._api_url = api_url
+        request = HTTPXRequest(connection_pool_size=32, read_timeout=15, pool_timeout=10)
+        self._bot = Bot(token, f"{api_url}/bot", f"{api_url}/file/bot", request=request, get_updates_request=request)
+        self._chores: set[asyncio.Task[None]] = set()
+
+    async def open(self) -> None:
+        try:
+            await self._bot.initialize()
+        except error.InvalidToken:
+            raise Misconfigured(
+                f"{self._api_url} does not accept TELEGRAM_BOT_TOKEN. Copy it again from @BotFather."
+            ) from None
+        except (error.TelegramError, TypeError, KeyError) as failure:
+            reason = type(failure).__name__
+            raise Misconfigured(
+                f"Telegram does not answer at {self._api_url} ({reason}). Check TELEGRAM_API_URL and the network."
+            ) from None
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._chores)
+        await self._bot.request.shutdown()
+
+    def invitation(self, code: str) -> str:
+        return f"https://t.me/{self._bot.username}?start={code}"
+
+    async def listen(self, receive: Receive) -> None:
+        # Update ids are not always increasing, so each run starts with no offset and the inbox drops repeats.
+        offset: dict[str, int] = {}
+        failures, is_prepared = 0, False
+        while True:
+            try:
+                with _as_channel_errors():
+                    is_prepared = is_prepared or await self._prepare()
+                    # As plain JSON: one update that the library cannot parse would otherwise block all the rest.
+                    arguments = {"timeout": LONG_POLL_SECONDS, "allowed_updates": KINDS, **offset}
+                    updates = await self._bot._post("getUpdates", arguments, read_timeout=LONG_POLL_SECONDS + 10)
+            except ChannelError as failure:
+                failures, is_prepared = failures + 1, False
+                log.warning("Telegram's updates could not be fetched: %s", failure)
+                await asyncio.sleep(failure.seconds if isinstance(failure, RetryAfter) else min(2**failures / 4, 30))
+                continue
+            failures, offset = 0, {}
+            for update in updates if isinstance(updates, list) else ():
+                await self._take(update, receive)
+                offset = {"offset": update["update_id"] + 1}
+
+    async def _prepare(self) -> bool:
+        await self._bot.delete_webhook()
+        for language in Language:
+            menu = [BotCommand(name, template(f"menu_{name}", language)) for name in MENU]
+            code = None if language is Language.ENGLISH else language.value
+            self._in_background(self._bot.set_my_commands(menu, language_code=code))
+        return True
+
+    async def _take(self, update: dict[str, Any], receive: Receive) -> None:
+        try:
+            event = incoming_from(update, datetime.now(UTC))
+        except (KeyError, TypeError, ValueError, OverflowError):
+            log.warning("Telegram sent an update that cannot be read; it is passed over")
+            return
+        if event:
+            await receive(event)
+        if event and event.press:
+            self._in_background(self._bot.answer_callback_query(event.event_id))
+
+    def _in_background(self, call: Any) -> None:
+        """For calls whose failure loses nothing."""
+
+        async def run() -> None:
+            with suppress(error.TelegramError):
+                await call
+
+        self._chores.add(task := asyncio.create_task(run()))
+        task.add_done_callback(self._chores.discard)
+
+    async def send(self, address: Address, message: Outgoing, key: str) -> str:
+        rows = [[InlineKeyboardButton(each.label, callback_data=each.data) for each in row] for row in message.buttons]
+        keyboard = InlineKeyboardMarkup(rows) if rows else None
+        parts = list(split_text(message.text, LONGEST_MESSAGE))
+        if message.replaces and len(parts) == 1 and await self._edit(address, message.replaces, parts[0], keyboard):
+            return message.replaces
+        quoted = ReplyParameters(int(message.reply_to), allow_sending_without_reply=True) if message.reply_to else None
+        with _as_channel_errors():
+            for number, part in enumerate(parts, 1):
+                sent = await self._bot.send_message(
+                    int(address.chat),
+                    part,
+                    reply_markup=keyboard if number == len(parts) else None,
+                    reply_parameters=quoted,
+                    disable_notification=message.silent,
+                    link_preview_options=NO_PREVIEW,
+                )
+        return str(sent.message_id)
+
+    async def _edit(self, address: Address, message_id: str, text: str, keyboard: InlineKeyboardMarkup | None) -> bool:
+        try:
+            with _as_channel_errors():
+                await self._bot.edit_message_text(
+                    text, int(address.chat), int(message_id), reply_markup=keyboard, link_preview_options=NO_PREVIEW
+                )
+        except Refused as refusal:
+            return "not modified" in str(refusal)
+        return True
+
+    async def fetch(self, voice: Voice) -> bytes:
+        with _as_channel_errors():
+            file = await self._bot.get_file(voice.reference)
+            return bytes(await file.download_as_bytearray(read_timeout=60))
+
+    async def show_typing(self, address: Address) -> None:
+        with suppress(error.TelegramError):
+            await self._bot.send_chat_action(int(address.chat), "typing")

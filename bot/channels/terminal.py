@@ -1,0 +1,122 @@
+"""A chat in the terminal. Pings appear above the line being typed, and a button is pressed by its number."""
+
+import asyncio
+import itertools
+import os
+import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+from bot.channels.base import Receive
+from domain.messages import Button, Incoming, Outgoing, Refused, Voice
+from domain.user import Address
+from understanding.speech import LARGEST_BYTES
+from understanding.text import clean
+
+ADDRESS = Address(platform="terminal", chat="local")
+HINT = "Type what you want kept. :1 presses button [1], :voice FILE sends a recording, Ctrl-D leaves."
+
+
+class Terminal:
+    name = "terminal"
+    per_second = float("inf")
+    chat_gap = 0.0
+
+    def __init__(self) -> None:
+        self._buttons: list[Button] = []
+        self._buttons_on = ""
+
+    async def open(self) -> None:
+        print(HINT, file=sys.stderr)
+
+    async def close(self) -> None:
+        pass
+
+    async def show_typing(self, address: Address) -> None:
+        pass
+
+    def invitation(self, code: str) -> str:
+        return f"/start {code}"
+
+    async def fetch(self, voice: Voice) -> bytes:
+        return await read_recording(voice)
+
+    async def listen(self, receive: Receive) -> None:
+        async for line in _lines():
+            if line.strip():
+                await receive(self._event(line.strip()))
+
+    def _event(self, line: str) -> Incoming:
+        locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+        event = Incoming(
+            address=ADDRESS,
+            sender="me",
+            message_id=uuid4().hex,
+            sent_at=datetime.now(UTC),
+            locale=locale.partition(".")[0],
+        )
+        order = line[1:] if line[0] in ":：" else ""
+        if order.startswith("voice "):
+            return replace(event, voice=Voice(reference=str(Path(order[6:].strip()).expanduser().absolute())))
+        if order.isdecimal() and len(order) < 4:
+            button = dict(enumerate(self._buttons, 1)).get(int(order))
+            return replace(
+                event, message_id=self._buttons_on, event_id=event.message_id, press=button.data if button else "?"
+            )
+        return replace(event, text=line)
+
+    async def send(self, address: Address, message: Outgoing, key: str) -> str:
+        message_id = message.replaces or uuid4().hex
+        lines = clean(message.text).splitlines()
+        if message.buttons:
+            self._buttons, self._buttons_on = [button for row in message.buttons for button in row], message_id
+            lines.append("  ".join(f"[{n}] {button.label}" for n, button in enumerate(self._buttons, 1)))
+        if message.is_ping and not message.silent and sys.__stdout__ and sys.__stdout__.isatty():
+            print("\a", end="", file=sys.__stdout__, flush=True)
+        print("".join(f"  {line}\n" for line in lines), flush=True)
+        return message_id
+
+
+async def read_recording(voice: Voice) -> bytes:
+    def read() -> bytes:
+        with Path(voice.reference).open("rb") as file:
+            return file.read(LARGEST_BYTES + 1)
+
+    try:
+        return await asyncio.to_thread(read)
+    except OSError as error:
+        raise Refused(type(error).__name__) from None
+
+
+async def _lines() -> AsyncIterator[str]:
+    if not sys.stdin.isatty():
+        async for line in _piped_lines():
+            yield line
+        return
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.patch_stdout import patch_stdout
+
+    session: PromptSession[str] = PromptSession("> ")
+    with patch_stdout(), suppress(EOFError, KeyboardInterrupt):
+        while True:
+            yield await session.prompt_async(handle_sigint=False)
+
+
+async def _piped_lines() -> AsyncIterator[str]:
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[bytes] = asyncio.Queue()
+
+    def pump() -> None:
+        with suppress(RuntimeError), open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as source:
+            for line in itertools.chain(source, [b""]):
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    # A daemon thread, since a read that is waiting cannot be cancelled.
+    threading.Thread(target=pump, daemon=True).start()
+    while line := await lines.get():
+        yield line.decode("utf-8-sig", "replace")

@@ -1,0 +1,62 @@
+"""The `kept` command. It imports the rest only when a command runs, so that `--help` is instant."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kept-bot")
+def main() -> None:
+    """Say it once, and Kept brings it back at the right moment.
+
+    Settings come from the environment, or from .env in the current folder.
+    """
+
+
+@main.command()
+@click.option("--or-chat", is_flag=True, help="With no channel set up, chat in the terminal instead.")
+def run(or_chat: bool) -> None:
+    """Serve every configured channel."""
+    from bot import launch
+
+    launch.start(lambda settings: launch.run(settings, or_chat=or_chat), is_server=True)
+
+
+@main.command()
+def chat() -> None:
+    """Chat with Kept in this terminal."""
+    from bot import launch
+
+    launch.start(launch.chat)
+
+
+@main.command()
+@click.argument("text", nargs=-1)
+@click.option(
+    "--json", "as_json", is_flag=True, help='Read lines of {"text", "now", "timezone"}, and print a line for each.'
+)
+@click.option("--time", "time_only", is_flag=True, help="Only find the time in the text.")
+def parse(text: tuple[str, ...], as_json: bool, time_only: bool) -> None:
+    """Show how a message is read, storing nothing."""
+    if not text and not as_json:
+        raise click.UsageError("Give a text, or --json with lines on standard input.")
+    from bot import launch
+
+    launch.start(lambda settings: launch.parse(settings, " ".join(text), as_json=as_json, time_only=time_only))
+
+
+@main.command()
+@click.argument("script", type=click.File("rb"))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON line for each message that Kept sends or edits.")
+@click.option("--database", metavar="URL", help="Use this database instead of a temporary one.")
+def replay(script: BinaryIO, as_json: bool, database: str | None) -> None:
+    """Play a conversation through the real pipeline, on a virtual clock.
+
+    SCRIPT is a file of JSON lines, or - for standard input.
+    """
+    from bot import launch
+
+    folder = Path(getattr(script, "name", "")).parent
+    launch.start(lambda settings: launch.replay(settings, script, folder, as_json=as_json, url=database))

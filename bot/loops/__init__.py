@@ -1,0 +1,1 @@
+"""Thin shells that run the handlers' steps on the real clock."""

@@ -1,0 +1,65 @@
+"""Handles each user's events in order, and different users side by side."""
+
+import asyncio
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from functools import partial
+
+from bot.channels.base import Channel
+from bot.loops.shell import Workers
+from domain.user import Address
+from handlers.dispatch import handle
+from handlers.services import Services
+from storage import inbox
+from storage.inbox import Lane
+
+MOST_AT_ONCE = 64  # in each kind of lane, so that presses never wait for a free place
+TYPING_AFTER_SECONDS, TYPING_LASTS_SECONDS = 0.5, 4.5
+WHILE_ANOTHER_PROCESS_HAS_IT = timedelta(milliseconds=250)
+
+
+class InboxLoop:
+    def __init__(self, services: Services, channels: Mapping[str, Channel]) -> None:
+        self._services, self._channels = services, channels
+        self.workers = Workers("inbox")
+        self._resting: dict[Lane, datetime] = {}
+
+    async def step(self, wake: asyncio.Event) -> datetime | None:
+        now = self._services.clock()
+        self._resting = {
+            lane: until for lane, until in self._resting.items() if now < until < now + timedelta(minutes=1)
+        }
+        busy = set(self.workers.running)
+        for lane in await inbox.waiting_lanes(self._channels):
+            running = sum(isinstance(key, Lane) and key.quick == lane.quick for key in self.workers.running)
+            if lane not in busy and lane not in self._resting and running < MOST_AT_ONCE:
+                self.workers.start(lane, partial(self._work, lane), wake)
+        return min(self._resting.values(), default=None)
+
+    async def _work(self, lane: Lane) -> None:
+        database, clock, name = self._services.database, self._services.clock, f"inbox {lane.user_id} {lane.quick}"
+        if not await database.try_lock(name):
+            self._resting[lane] = clock() + WHILE_ANOTHER_PROCESS_HAS_IT
+            return
+        try:
+            entry = await inbox.head(lane)
+            if entry is None:
+                return
+            channel = self._channels.get(entry.event.address.platform)
+            if channel is None or not entry.is_ready(clock()):
+                self._resting[lane] = entry.try_at if channel else clock() + timedelta(seconds=1)
+                return
+            typing = asyncio.create_task(_keep_typing(channel, entry.event.address, is_wanted=not lane.quick))
+            try:
+                await handle(self._services, entry)
+            finally:
+                typing.cancel()
+        finally:
+            await database.unlock(name)
+
+
+async def _keep_typing(channel: Channel, address: Address, *, is_wanted: bool) -> None:
+    await asyncio.sleep(TYPING_AFTER_SECONDS)
+    while is_wanted:
+        await channel.show_typing(address)
+        await asyncio.sleep(TYPING_LASTS_SECONDS)

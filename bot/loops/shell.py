@@ -1,0 +1,63 @@
+"""What every loop shares: run a step, sleep until there is reason to run it again, and outlive its errors."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import datetime
+
+from handlers.services import Services
+from storage.database import Topic
+
+log = logging.getLogger(__name__)
+# The longest sleep. It bounds the harm of a clock jump, a suspended laptop or a missed notification.
+LONGEST_SLEEP_SECONDS = 5.0
+PAUSE_AFTER_ERROR_SECONDS = 1.0
+
+# A step returns when it next has work, if it knows. It may keep the event, to wake its own loop.
+Step = Callable[[asyncio.Event], Awaitable[datetime | None]]
+
+
+async def run_forever(services: Services, name: str, topic: Topic, step: Step) -> None:
+    with services.database.listen(topic) as wake:
+        while True:
+            wake.clear()
+            try:
+                next_at = await step(wake)
+            except Exception:
+                log.exception("The %s failed, and will carry on", name)
+                await asyncio.sleep(PAUSE_AFTER_ERROR_SECONDS)
+                continue
+            wait = (next_at - services.clock()).total_seconds() if next_at else LONGEST_SLEEP_SECONDS
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(max(wait, 0), LONGEST_SLEEP_SECONDS)):
+                    await wake.wait()
+
+
+class Workers:
+    """Tasks by key, at most one for each."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.running: dict[object, asyncio.Task[None]] = {}
+
+    def start(self, key: object, work: Callable[[], Awaitable[None]], wake: asyncio.Event) -> None:
+        async def run() -> None:
+            try:
+                await work()
+            except Exception:
+                log.exception("The %s failed, and will carry on", self._name)
+                await asyncio.sleep(PAUSE_AFTER_ERROR_SECONDS)
+            finally:
+                del self.running[key]
+                wake.set()
+
+        self.running[key] = asyncio.create_task(run())
+
+    async def finish(self, seconds: float) -> None:
+        """Lets what is in hand end. What is cut off is still in the database."""
+        if tasks := list(self.running.values()):
+            await asyncio.wait(tasks, timeout=seconds)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,161 @@
+"""The running bot: channels, loops and models, started together and stopped cleanly."""
+
+import asyncio
+import logging
+import signal
+import time
+from collections.abc import Coroutine, Sequence
+from contextlib import AsyncExitStack, suppress
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+from bot.channels.base import Channel
+from bot.loops import scheduler
+from bot.loops.inbox import InboxLoop
+from bot.loops.sender import SenderLoop
+from bot.loops.shell import run_forever
+from bot.settings import Settings
+from bot.wiring import Models, models_for
+from domain.messages import ChannelError, Incoming
+from handlers import admission
+from handlers.admission import Door
+from handlers.services import Services
+from storage import inbox, outbox
+from storage.database import Topic, open_database
+
+log = logging.getLogger(__name__)
+FINISH_EVENTS_SECONDS, FINISH_SENDS_SECONDS = 5.0, 3.0
+LEADER_CHECK_SECONDS = 1.0
+STRANGERS_A_MINUTE = 20
+
+
+async def serve(settings: Settings, channels: Sequence[Channel]) -> None:
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(open_database(settings.kept_database_url))
+        models = await stack.enter_async_context(models_for(settings))
+        for channel in channels:
+            stack.push_async_callback(channel.close)
+            await channel.open()
+        services = Services(
+            database=database,
+            clock=partial(datetime.now, UTC),
+            interpreter=models.interpreter,
+            transcriber=models.transcriber,
+            platforms={channel.name: channel for channel in channels},
+        )
+        door = Door(
+            default_zone=settings.kept_timezone,
+            allowed=settings.kept_allowed_users,
+            open_platforms=frozenset({"terminal"}),
+        )
+        await Process(services, door, channels, models).run()
+
+
+class Process:
+    def __init__(self, services: Services, door: Door, channels: Sequence[Channel], models: Models) -> None:
+        self._services, self._door, self._channels, self._models = services, door, channels, models
+        self._inbox = InboxLoop(services, {channel.name: channel for channel in channels})
+        self._senders = {channel.name: SenderLoop(services, channel) for channel in channels}
+        self._stopping = asyncio.Event()
+        self._strangers_told: dict[str, float] = {}
+
+    async def run(self) -> None:
+        services = self._services
+        with suppress(NotImplementedError):  # Windows
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
+        await self._offer_ownership()
+        intake = _start(
+            run_forever(services, "inbox", Topic.INBOX, self._inbox.step),
+            run_forever(services, "scheduler", Topic.CLOCK, partial(scheduler.step, services)),
+            self._prepare_models(),
+        )
+        leading = _start(*map(self._lead, self._channels))
+        log.info("Kept is running on %s", ", ".join(channel.name for channel in self._channels))
+        try:
+            await self._stopping.wait()
+        finally:
+            await _stop(intake)
+            await self._inbox.workers.finish(FINISH_EVENTS_SECONDS)
+            with suppress(Exception):
+                await asyncio.wait_for(self._until_sent(), 1)
+            await _stop(leading)
+            await asyncio.gather(*(each.workers.finish(FINISH_SENDS_SECONDS) for each in self._senders.values()))
+
+    async def _offer_ownership(self) -> None:
+        closed = [channel for channel in self._channels if channel.name not in self._door.open_platforms]
+        if closed and (code := await admission.owner_code(self._services)):
+            links = "".join(f"\n  {channel.name}: {channel.invitation(code)}" for channel in closed)
+            print(f"Kept has no owner yet. This works once, and makes you the owner:{links}", flush=True)
+
+    async def _prepare_models(self) -> None:
+        llm = self._models.interpreter.llm
+        if llm and (problem := await llm.problem()):
+            log.warning("KEPT_LLM_MODEL=%s: %s. The built-in reader serves until that is mended.", llm.model, problem)
+        await self._models.load(speech=any(channel.name != "terminal" for channel in self._channels))
+
+    async def _lead(self, channel: Channel) -> None:
+        """One process receives and sends for a channel, so its rate limits stay in one place."""
+        database, lock = self._services.database, f"channel {channel.name}"
+        while True:
+            try:
+                if await database.still_holds(lock) or await database.try_lock(lock):
+                    await self._serve(channel, lock)
+            except Exception:
+                log.exception("The %s channel failed, and will be started again", channel.name)
+            await asyncio.sleep(LEADER_CHECK_SECONDS)
+
+    async def _serve(self, channel: Channel, lock: str) -> None:
+        sender = self._senders[channel.name]
+        listening, sending = tasks = _start(
+            channel.listen(partial(self._receive, channel)),
+            run_forever(self._services, f"{channel.name} sender", Topic.OUTBOX, sender.step),
+        )
+        try:
+            while not listening.done() and await self._services.database.still_holds(lock):
+                await asyncio.wait([listening], timeout=LEADER_CHECK_SECONDS)
+            if listening.done():
+                listening.result()
+                # The user has left the terminal: what they typed is still answered.
+                while await inbox.waiting_lanes([channel.name]):  # noqa: ASYNC110
+                    await asyncio.sleep(0.02)
+                await self._until_sent()
+                self._stopping.set()
+                await sending
+        finally:
+            await _stop(tasks)
+
+    async def _until_sent(self) -> None:
+        for name in self._senders:
+            while await outbox.next_chat(name, self._services.clock()):  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+
+    async def _receive(self, channel: Channel, event: Incoming) -> None:
+        refusal = await admission.receive(self._services, self._door, event)
+        if refusal and self._may_tell_stranger(f"{event.address} {refusal.text}"):
+
+            async def tell() -> None:
+                with suppress(ChannelError):
+                    await channel.send(event.address, refusal, event.event_key)
+
+            self._senders[channel.name].workers.start(event.event_key, tell, asyncio.Event())
+
+    def _may_tell_stranger(self, notice: str) -> bool:
+        """Once a minute each, and only so many, so that strangers cannot use up the bot's rate limit."""
+        now = time.monotonic()
+        self._strangers_told = {each: at for each, at in self._strangers_told.items() if now - at < 60}
+        if notice in self._strangers_told or len(self._strangers_told) >= STRANGERS_A_MINUTE:
+            return False
+        self._strangers_told[notice] = now
+        return True
+
+
+def _start(*work: Coroutine[Any, Any, None]) -> list[asyncio.Task[None]]:
+    return list(map(asyncio.create_task, work))
+
+
+async def _stop(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,125 @@
+"""`kept replay`: the real steps, on a virtual clock."""
+
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from bot.channels.replay import GIVEN, ReplayChannel, Said
+from bot.formats import memory_json
+from bot.script import CONTENTS, BadScript, Line
+from bot.wiring import Models
+from domain.messages import Incoming
+from domain.user import Address
+from handlers import admission
+from handlers.admission import Door
+from handlers.deliver import deliver_next
+from handlers.dispatch import handle
+from handlers.fire import fire_due
+from handlers.services import Services
+from storage import inbox, memories, outbox, schedule, users
+from storage.database import Database
+
+Output = dict[str, Any]
+
+
+class Player:
+    def __init__(self, database: Database, models: Models, zone: str, channel: ReplayChannel, start: datetime) -> None:
+        self.now, self.channel = start.astimezone(UTC), channel
+        self.door = Door(default_zone=zone, open_platforms=frozenset({channel.name}))
+        self.services = Services(
+            database=database,
+            clock=lambda: self.now,
+            interpreter=models.interpreter,
+            transcriber=models.transcriber,
+            platforms={channel.name: channel},
+        )
+        self._reported = 0
+
+    async def take(self, event: Incoming) -> list[Output]:
+        await admission.receive(self.services, self.door, event)
+        return await self._settle()
+
+    async def run_until(self, end: datetime, *, was_down: bool = False) -> list[Output]:
+        if was_down:
+            self.now = end.astimezone(UTC)
+        outputs = await self._settle()
+        while (coming := await self._next_moment()) and coming <= end:
+            self.now = coming
+            outputs += await self._settle()
+        self.now = end.astimezone(UTC)
+        return outputs
+
+    async def _next_moment(self) -> datetime | None:
+        retries = [entry.try_at for entry in await self._heads()]
+        moments = (await schedule.earliest(), await outbox.next_send_at(self.channel.name, after=self.now), *retries)
+        return min((moment for moment in moments if moment and moment > self.now), default=None)
+
+    async def _heads(self) -> list[inbox.Entry]:
+        return [entry for lane in await inbox.waiting_lanes([self.channel.name]) if (entry := await inbox.head(lane))]
+
+    async def _settle(self) -> list[Output]:
+        """Does all that is due at this moment."""
+        outputs = []
+        while ready := [entry for entry in await self._heads() if entry.is_ready(self.now)]:
+            await handle(self.services, ready[0])
+        while await fire_due(self.services.database, self.now):
+            pass
+        while chat := await outbox.next_chat(self.channel.name, self.now):
+            await deliver_next(self.services, Address(platform=self.channel.name, chat=chat), self.channel.send)
+            outputs += [await self._output(said) for said in self.channel.said[self._reported :]]
+            self._reported = len(self.channel.said)
+        return outputs
+
+    async def _output(self, said: Said) -> Output:
+        identity, message = await users.identity(self.channel.name, said.user), said.message
+        user = await users.get(identity.user_id) if identity else None
+        zone = user.zone if user else ZoneInfo(self.door.default_zone)
+
+        async def listed(ids: tuple[int, ...]) -> list[Output]:
+            return [memory_json(memory, zone) for memory in await memories.load(user.id, ids)] if user else []
+
+        return {
+            "id": said.id,
+            "at": self.now.astimezone(zone).isoformat(timespec="seconds"),
+            "user": said.user,
+            "kind": "ping" if message.is_ping else "reply",
+            "cause": message.cause.removeprefix(GIVEN) if message.cause and message.cause.startswith(GIVEN) else None,
+            "text": message.text,
+            "silent": message.silent,
+            "edit": message.replaces is not None,
+            "buttons": [{"action": button.action, "label": button.label} for row in message.buttons for button in row],
+            "memories": await listed(message.memory_ids),
+            "related": await listed(message.related_ids),
+        }
+
+
+async def play(
+    script: list[tuple[int, Line]], database: Database, models: Models, zone: str, folder: Path
+) -> AsyncIterator[Line | Output]:
+    """The script's events and Kept's messages, in the order in which they happen."""
+    player = Player(database, models, zone, ReplayChannel(folder), script[0][1].at)
+    for number, line in script:
+        for output in await player.run_until(line.at, was_down=line.down):
+            yield output
+        if line.contents:
+            yield line
+            try:
+                event = player.channel.incoming(line)
+            except BadScript as problem:
+                raise BadScript(f"line {number}: {problem}") from None
+            for output in await player.take(event):
+                yield output
+
+
+def readable(entry: Line | Output) -> str:
+    if isinstance(entry, Line):
+        others = entry.model_dump(include=set(CONTENTS), exclude_none=True)
+        content = (
+            entry.text if entry.text is not None else " ".join(f"({kind}: {what})" for kind, what in others.items())
+        )
+        return f"{entry.at:%a %m-%d %H:%M}  {entry.user}{' (edit)' * entry.edited}: {content}"
+    lines = [*entry["text"].splitlines(), " ".join(f"[{button['label']}]" for button in entry["buttons"])]
+    head = f"{datetime.fromisoformat(entry['at']):%a %m-%d %H:%M}  Kept{' (edit)' * entry['edit']}: "
+    return head + f"\n{' ' * 23}".join(filter(None, lines))

@@ -1,0 +1,137 @@
+"""Settings, from the environment or `.env`. `.env.example` explains each."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from unicodedata import normalize
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+from tzlocal import get_localzone_name
+
+from bot.channels.base import Misconfigured
+from understanding import embedding, speech
+from understanding.when.zones import zone_named
+
+PLATFORMS = ("telegram", "feishu")
+
+
+def _plain(value: Any) -> Any:
+    return normalize("NFKC", value).strip() if isinstance(value, str) else value
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must begin with http:// or https://")
+    return url.rstrip("/")
+
+
+def _machine_zone() -> str:
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC").key
+    except (KeyError, ValueError):
+        return "UTC"
+
+
+Url = Annotated[str, AfterValidator(_web_address)]
+Source = Annotated[Literal["local", "api", "off"], BeforeValidator(str.lower)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
+    )
+
+    telegram_bot_token: SecretStr | None = None
+    telegram_api_url: Url = "https://api.telegram.org"
+
+    kept_database_url: str = Field(default_factory=lambda: f"sqlite://{user_data_path('kept') / 'kept.db'}")
+    kept_timezone: str = Field(default_factory=_machine_zone)
+    kept_allowed_users: Annotated[frozenset[str], NoDecode] = frozenset()
+    kept_log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = "INFO"
+
+    kept_llm_model: str | None = None
+    kept_llm_timeout: float = Field(default=20, gt=0)
+    kept_llm_extra_body: dict[str, Any] = {}
+    openai_api_key: SecretStr | None = None
+    openai_base_url: Url | None = None
+
+    kept_speech: Source = "local"
+    kept_speech_model: str | None = None
+    kept_speech_base_url: Url | None = None
+    kept_speech_api_key: SecretStr | None = None
+
+    kept_embeddings: Source = "local"
+    kept_embeddings_model: str | None = None
+
+    _as_typed = field_validator("*", mode="before")(_plain)
+
+    @field_validator("kept_timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if zone := zone_named(name):
+            return zone
+        raise ValueError(f"{name!r} is not a time zone; try one like Asia/Shanghai or Europe/London")
+
+    @field_validator("kept_database_url")
+    @classmethod
+    def _usable_database(cls, url: str) -> str:
+        return database_url(url)
+
+    @field_validator("kept_allowed_users", mode="before")
+    @classmethod
+    def _listed_users(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        entries = [
+            "".join(entry.split()) for entry in _plain(value).lower().replace(";", ",").replace("、", ",").split(",")
+        ]
+        for entry in filter(None, entries):
+            platform, _, sender = entry.partition(":")
+            if (
+                platform not in PLATFORMS
+                or not sender
+                or ":" in sender
+                or (platform == "telegram" and not sender.isdigit())
+            ):
+                raise ValueError(
+                    f"{entry!r} should look like telegram:123 (a numeric id) or feishu:ou_x, with commas between"
+                )
+        return frozenset(filter(None, entries))
+
+    @property
+    def speech_model(self) -> str:
+        return self.kept_speech_model or (speech.DEFAULT_MODEL if self.kept_speech == "local" else "gpt-transcribe")
+
+    @property
+    def embeddings_model(self) -> str:
+        default = embedding.DEFAULT_MODEL if self.kept_embeddings == "local" else "text-embedding-3-small"
+        return self.kept_embeddings_model or default
+
+    def secrets(self) -> list[str]:
+        values = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        return [*values, *filter(None, [urlsplit(self.kept_database_url).password])]
+
+
+def database_url(url: str) -> str:
+    scheme, separator, rest = url.partition("://")
+    if scheme.lower() == "sqlite" and rest and ":memory:" not in rest:
+        return f"sqlite://{Path(rest).expanduser().resolve()}"
+    if scheme.lower() in ("postgres", "postgresql") and separator:
+        return f"postgres://{rest}"
+    raise ValueError("must look like sqlite:///absolute/path.db or postgres://user:password@host/name")
+
+
+def load() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Misconfigured(f"{str(first['loc'][0]).upper()}: {first['msg'].removeprefix('Value error, ')}") from None
+    except SettingsError:
+        raise Misconfigured("KEPT_LLM_EXTRA_BODY: must be a JSON object") from None
+    except UnicodeError:
+        raise Misconfigured(".env is not UTF-8 text. Save it again as UTF-8.") from None

@@ -1,0 +1,45 @@
+"""What is due on which day, and a memory as one line of a list."""
+
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from domain import lifecycle
+from domain.memory import Memory, MemoryType, TriggerKind
+from domain.recurrence import instant, next_firing
+from handlers.wording import memories as wording
+from handlers.wording import repeats
+from handlers.wording.words import Words
+
+REMINDER_TYPES = (MemoryType.ACTION, MemoryType.RECURRING)
+
+
+def between(memories: Iterable[Memory], first: date, last: date, zone: ZoneInfo) -> list[tuple[datetime, Memory]]:
+    """Each memory that is due in those days, at its first time in them."""
+    start, end = (instant(datetime.combine(day, time.min), zone) for day in (first, last + timedelta(days=1)))
+    found = []
+    for memory in memories:
+        moments = [memory.open.again_at or memory.open.due_at] if memory.open else []
+        for trigger in memory.triggers:
+            moments += filter(None, (trigger.event_at, trigger.next_at))
+            if trigger.repeat and trigger.next_at and trigger.next_at < start:
+                clock = lifecycle.clock_zone(trigger, zone)
+                moments += filter(None, [next_firing(trigger.repeat, clock, after=start - timedelta(seconds=1))])
+        if moment := next((moment for moment in moments if start <= moment < end), None):
+            found.append((moment, memory))
+    return sorted(found, key=lambda pair: (pair[0], pair[1].id))
+
+
+def is_overdue(memory: Memory) -> bool:
+    return memory.open is not None and not (memory.open.snoozed and memory.open.again_at)
+
+
+def line(memory: Memory, words: Words, moment: datetime | None = None) -> str:
+    if not memory.triggers or not memory.is_live:
+        return wording.with_date_said(memory, words, whole=False)
+    details = [wording.condition(each, words) for each in memory.triggers if each.kind is not TriggerKind.TIME]
+    if moment is None and memory.clock and memory.clock.repeat:
+        details.append(repeats.describe(memory.clock.repeat, memory.clock.zone, words))
+    if moment := moment or (memory.open.due_at if memory.open and is_overdue(memory) else memory.next_at):
+        details.append(words.when(moment))
+    return f"{wording.headline(memory, whole=False)}\n     {' · '.join(details)}"

@@ -1,0 +1,73 @@
+"""A message in words, once read: each thing in it goes to the handler for its act."""
+
+from domain.memory import TriggerKind
+from domain.user import Language
+from handlers import answering, capture, closing, edits, forgetting, questions, revise, settings, undoing
+from handlers.turn import Turn
+from storage import inbox, memories
+from understanding.reading import Act, Item, Reading
+from understanding.when.zones import zone_of_place
+
+
+async def respond(turn: Turn, text: str, reading: Reading) -> None:
+    turn.reader = reading.reader
+    items = reading.items
+    if any(item.act is not Act.ACKNOWLEDGE for item in items):
+        settings.follow_language(turn, text, typed=turn.event.voice is None)
+    if turn.event.edited:
+        await _edited(turn, items)
+    elif not await questions.take_answer(turn, text, items):
+        worded = [item for item in items if item.act not in (Act.NONE, Act.ACKNOWLEDGE)]
+        for item in worded or items[:1]:
+            await _act(turn, item)
+    if reading.model_failed:
+        turn.tell("model_failed")
+
+
+async def _edited(turn: Turn, items: tuple[Item, ...]) -> None:
+    if await inbox.is_forgotten(turn.event.message_key):
+        turn.tell("edit_of_forgotten")
+    elif made := await memories.made_by(turn.user.id, turn.event.message_key):
+        await edits.rework(turn, made, [item for item in items if item.act is Act.STORE])
+    else:
+        # A "done" that is edited must not close a second thing.
+        for item in items:
+            if item.act in (Act.STORE, Act.REVISE, Act.QUERY):
+                await _act(turn, item)
+
+
+async def _act(turn: Turn, item: Item) -> None:
+    match item.act:
+        case Act.STORE:
+            await capture.store(turn, item)
+        case Act.QUERY:
+            await answering.answer(turn, item)
+        case Act.DONE | Act.SKIP | Act.CANCEL:
+            await closing.by_words(turn, item)
+        case Act.REVISE | Act.SNOOZE:
+            await revise.by_words(turn, item)
+        case Act.FORGET:
+            await forgetting.by_words(turn, item)
+        case Act.UNDO:
+            await undoing.take_back(turn)
+        case Act.EVENT:
+            await _event(turn, item)
+        case Act.NAME_PLACE:
+            await capture.note(turn, item.quote)
+        case Act.SET_LANGUAGE:
+            settings.fix_language(turn, Language(item.text))
+        case Act.ACKNOWLEDGE | Act.NONE if turn.event.has_attachment:
+            await capture.note(turn, item.quote)
+        case Act.ACKNOWLEDGE:
+            turn.silent = True
+            turn.tell("acknowledged")
+        case Act.NONE:
+            turn.tell("nothing_kept")
+
+
+async def _event(turn: Turn, item: Item) -> None:
+    for cue in item.cues:
+        zone = zone_of_place(cue.words) if cue.kind is TriggerKind.LOCATION and not cue.leaving else None
+        if zone and await settings.travel(turn, zone):
+            return
+    turn.tell("nothing_waits")

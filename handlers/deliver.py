@@ -1,0 +1,150 @@
+"""The sender's step: words the next message for a chat, sends it, and records what happened."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from domain import lifecycle
+from domain.messages import GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
+from domain.quiet_hours import Verdict, verdict_in_quiet_hours
+from domain.user import Address, User
+from handlers import pings
+from handlers.pings import Rung
+from handlers.services import Services
+from handlers.wording.words import Words
+from storage import occurrences, outbox, users
+from storage.outbox import Ping
+
+log = logging.getLogger(__name__)
+MOST_IN_ONE_PING = 20
+LONGEST_BACKOFF_SECONDS = 60
+
+# Takes a key that is the same for each try at one message, and returns the platform's id for it.
+Send = Callable[[Address, Outgoing, str], Awaitable[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delivery:
+    message: Outgoing
+    user_id: int | None
+    row_ids: tuple[int, ...]
+    failures: int
+    occurrence_ids: tuple[int, ...] = ()
+    due_at: datetime | None = None
+
+
+async def deliver_next(services: Services, address: Address, send: Send) -> float:
+    """Returns the seconds for which the platform wants this chat left alone."""
+    database, now = services.database, services.clock()
+    delivery = await database.transact(lambda: _next(address, now))
+    if delivery is None:
+        return 0
+    try:
+        message_id = await send(address, delivery.message, "-".join(map(str, delivery.row_ids)))
+    except (RetryAfter, TryAgain) as error:
+        wait = (
+            error.seconds
+            if isinstance(error, RetryAfter)
+            else min(2 ** min(delivery.failures, 9), LONGEST_BACKOFF_SECONDS)
+        )
+        log.warning("A send on %s failed (%s); trying again in %g s", address.platform, error, wait)
+        await database.transact(lambda: outbox.postpone(address, now, services.clock() + timedelta(seconds=wait)))
+        return wait if isinstance(error, RetryAfter) else 0
+    except Refused as error:
+        log.error("%s refused a message for good: %s", address.platform, error)
+        await database.transact(lambda: _give_up(address, delivery, services.clock()))
+    except GoneForGood:
+        log.info("A user cannot be reached on %s; their pings wait", address.platform)
+        await database.transact(lambda: _lose_touch(address, delivery.user_id, services.clock()))
+    else:
+        await database.transact(lambda: _mark_sent(delivery, message_id, services.clock()))
+    return 0
+
+
+async def _next(address: Address, now: datetime) -> Delivery | None:
+    if reply := await outbox.oldest_reply(address):
+        return Delivery(message=reply.message, user_id=reply.user_id, row_ids=(reply.id,), failures=reply.failures)
+    due = await outbox.due_pings(address, now, MOST_IN_ONE_PING * 5)
+    user = await users.lock(due[0].user_id) if due else None
+    if user is None:
+        return None
+    rung = {each.occurrence.id: each for each in await pings.load(user.id, [ping.occurrence_id for ping in due])}
+    latest = {ping.occurrence_id: ping for ping in due}
+    verdicts = {
+        ping.id: _verdict(user, rung.get(ping.occurrence_id), ping, now)
+        if latest[ping.occurrence_id] is ping
+        else Verdict.DROP
+        for ping in due
+    }
+    if dropped := [key for key, verdict in verdicts.items() if verdict is Verdict.DROP]:
+        await outbox.drop(dropped)
+    if held := [key for key, verdict in verdicts.items() if verdict is Verdict.HOLD]:
+        await outbox.hold(held, user.quiet.end_after(now, user.zone))
+    going = [ping for ping in due if verdicts[ping.id] in (Verdict.SEND, Verdict.SEND_SILENTLY)][:MOST_IN_ONE_PING]
+    if not going:
+        return None
+    silent = all(verdicts[ping.id] is Verdict.SEND_SILENTLY for ping in going)
+    return Delivery(
+        message=replace(_worded(user, [(rung[ping.occurrence_id], ping) for ping in going], now), silent=silent),
+        user_id=user.id,
+        row_ids=tuple(ping.id for ping in going),
+        failures=max(ping.failures for ping in going),
+        occurrence_ids=tuple(ping.occurrence_id for ping in going),
+        due_at=min(ping.due_at for ping in going),
+    )
+
+
+def _verdict(user: User, rung: Rung | None, ping: Ping, now: datetime) -> Verdict:
+    if rung is None or not rung.awaits_answer:
+        return Verdict.DROP
+    clock = rung.memory.clock
+    if clock and clock.next_at and clock.next_at <= now:
+        return Verdict.DROP  # the scheduler is about to replace it with a newer firing
+    if not user.quiet.hold(now.astimezone(user.zone).time()):
+        return Verdict.SEND
+    return verdict_in_quiet_hours(rung.memory, ping.reason, now - ping.due_at)
+
+
+def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> Outgoing:
+    words, rung = Words.of(user, now), [each for each, _ in going]
+    attachments = (each.memory.attachment for each in rung)
+    platform = going[0][1].address.platform
+    return Outgoing(
+        text="\n\n".join(pings.ringing(each, ping.reason, ping.due_at, words) for each, ping in going),
+        buttons=pings.buttons(rung, words, numbered=len(rung) > 1),
+        is_ping=True,
+        reply_to=next((each.message_id for each in attachments if each and each.platform == platform), None),
+        cause=next(filter(None, (ping.cause for _, ping in going)), None),
+        memory_ids=tuple(each.memory.id for each in rung),
+    )
+
+
+async def _mark_sent(delivery: Delivery, message_id: str, now: datetime) -> None:
+    user = await users.lock(delivery.user_id) if delivery.user_id and delivery.occurrence_ids else None
+    await outbox.mark_sent(delivery.row_ids, message_id, delivery.message.memory_ids, now)
+    if user is None:
+        return
+    for each in await pings.load(user.id, delivery.occurrence_ids):
+        if each.is_open:
+            await occurrences.save(user.id, lifecycle.pinged(each.memory, each.occurrence, now))
+    await users.save(replace(user, dialogue=replace(user.dialogue, pinged=delivery.message.memory_ids, pinged_at=now)))
+
+
+async def _give_up(address: Address, delivery: Delivery, now: datetime) -> None:
+    """A content filter can refuse a ping's words. The user then gets its numbers, and it stays overdue in /list."""
+    user = await users.lock(delivery.user_id) if delivery.user_id and delivery.occurrence_ids else None
+    await outbox.drop(delivery.row_ids)
+    if user:
+        numbers = [f"#{each.memory.number}" for each in await pings.load(user.id, delivery.occurrence_ids)]
+        words = Words.of(user, now)
+        notice = Outgoing(text=words("ping_refused", numbers=words.joined(numbers)), buttons=delivery.message.buttons)
+        await outbox.add_reply(user.id, address, notice)
+
+
+async def _lose_touch(address: Address, user_id: int | None, now: datetime) -> None:
+    user = await users.lock(user_id) if user_id else None
+    await outbox.park(address)
+    for identity in await users.identities(user.id) if user else ():
+        if identity.address == address:
+            await users.save_identity(replace(identity, gone=True))

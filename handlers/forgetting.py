@@ -1,0 +1,69 @@
+"""Erasing: from every table and cache, and so that no retry or edit brings it back."""
+
+from dataclasses import replace
+
+from domain.memory import ALL_STATUSES, ALL_TYPES, Memory
+from domain.messages import Button
+from domain.user import Asked, Dialogue
+from handlers import targets
+from handlers.turn import Turn
+from handlers.wording import memories as wording
+from storage import inbox, memories, outbox, undo, users
+from understanding.keywords import share_found
+from understanding.reading import Item
+from understanding.text import pattern
+
+_DIGIT = pattern(r"[\d０-９]")
+FAIR_MATCH = 0.5  # looser than for closing, since the user is always asked
+
+
+async def by_words(turn: Turn, item: Item) -> None:
+    if item.text:
+        await ask_about(turn, item.text)
+        return
+    meant = await targets.find(turn, item, ALL_TYPES)
+    if meant.memories:
+        targets.ask_which(turn, meant.memories, "forget", lambda memory: str(memory.id), "forget_which")
+    else:
+        targets.say_none(turn, item, meant)
+
+
+async def ask_about(turn: Turn, words: str) -> None:
+    found = await turn.load(*turn.shelf.sharing_words(words, statuses=ALL_STATUSES, limit=targets.MOST_CHOICES))
+    if matches := [memory for memory in found if share_found(words, targets.describing(memory)) >= FAIR_MATCH]:
+        targets.ask_which(turn, matches, "forget", lambda memory: str(memory.id), "forget_which")
+    else:
+        turn.tell("nothing_found")
+
+
+async def forget(turn: Turn, doomed: list[Memory]) -> None:
+    await erase(turn, doomed)
+    # Enough to recognise it by, without the digits that it may have been forgotten for.
+    labels = [f"{_DIGIT.sub('•', wording.shortened(memory.text, 30))} · #{memory.number}" for memory in doomed]
+    turn.tell("forgot", labels=turn.words.joined(labels))
+
+
+async def erase(turn: Turn, doomed: list[Memory]) -> None:
+    user, ids = turn.user, [memory.id for memory in doomed]
+    await inbox.mark_forgotten({said.message_key for memory in doomed for said in memory.evidence}, turn.now)
+    await outbox.drop_replies_showing(user.id, ids)
+    await memories.erase(user.id, ids)
+    await undo.bar(user.id, turn.now)
+    turn.changes[:] = [change for change in turn.changes if not (change.after and change.after.id in ids)]
+    turn.user = replace(user, erasures=user.erasures + 1)
+
+
+async def ask_about_all(turn: Turn) -> None:
+    turn.tell("forget_all", n=await memories.count(turn.user.id))
+    button = Button("forget", turn.words("button_erase"), f"all:{int(turn.now.timestamp())}")
+    turn.offer(button, Button("dismiss", turn.words("button_keep")))
+    turn.ask(Asked.CONFIRM, {0: button})
+
+
+async def erase_account(turn: Turn) -> None:
+    user = turn.user
+    await inbox.mark_forgotten(await memories.message_keys(user.id), turn.now)
+    await inbox.discard_waiting(user.id)
+    await users.erase(user.id)
+    turn.user, turn.is_erased = replace(user, erasures=user.erasures + 1, dialogue=Dialogue()), True
+    turn.tell("erased")

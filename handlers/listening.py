@@ -1,0 +1,46 @@
+"""From a voice note to its transcript, or to the reason why there is none."""
+
+import logging
+
+from domain.messages import ChannelError, Refused, Voice
+from domain.user import User
+from handlers.services import Platform
+from understanding.models.store import ModelUnavailable
+from understanding.noise import is_noise
+from understanding.speech import LARGEST_BYTES, LONGEST_SECONDS, BrokenAudio, TooLong, Transcriber
+from understanding.text import clean, in_script
+
+log = logging.getLogger(__name__)
+
+
+class Unheard(Exception):
+    def __init__(self, key: str, *, may_pass: bool = False) -> None:
+        self.key = key  # in the catalogue
+        self.may_pass = may_pass
+
+
+async def transcript_of(
+    voice: Voice, user: User, platform: Platform, transcriber: Transcriber | None, hints: list[str]
+) -> str:
+    if transcriber is None:
+        raise Unheard("voice_off")
+    if (voice.seconds or 0) > LONGEST_SECONDS or (voice.size or 0) > LARGEST_BYTES:
+        raise Unheard("voice_too_long")
+    try:
+        audio = await platform.fetch(voice)
+    except ChannelError as error:
+        raise Unheard("voice_not_fetched", may_pass=not isinstance(error, Refused)) from error
+    try:
+        if len(audio) > LARGEST_BYTES:
+            raise TooLong
+        text = clean(await transcriber.transcribe(audio, hints))
+    except TooLong:
+        raise Unheard("voice_too_long") from None
+    except BrokenAudio:
+        raise Unheard("voice_broken") from None
+    except ModelUnavailable as error:
+        log.warning("A voice note could not be transcribed: %s", error)
+        raise Unheard("voice_unavailable", may_pass=True) from error
+    if is_noise(text):
+        raise Unheard("not_heard")
+    return in_script(text, traditional=user.traditional)

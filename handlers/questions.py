@@ -1,0 +1,74 @@
+"""A typed answer to what Kept last asked."""
+
+from datetime import timedelta
+
+from domain.user import Asked, Question
+from handlers import presses, settings
+from handlers.turn import Turn
+from understanding.builtin.clause import Clause
+from understanding.builtin.replies import pointing
+from understanding.builtin.splitting import clause_of
+from understanding.keywords import is_specific, share_found
+from understanding.reading import Act, Item
+from understanding.when.zones import zone_in_answer
+
+ANSWER_WITHIN = timedelta(hours=1)
+
+
+def pending(turn: Turn) -> Question | None:
+    question = turn.user.dialogue.question
+    return (
+        question
+        if question and (question.about is Asked.ZONE or turn.now - question.asked_at <= ANSWER_WITHIN)
+        else None
+    )
+
+
+async def take_answer(turn: Turn, text: str, items: tuple[Item, ...]) -> bool:
+    """False if the message is about something else."""
+    question, clause = pending(turn), clause_of(text)
+    if question is None:
+        return False
+    if question.about is Asked.ZONE:
+        if zone := zone_in_answer(text):
+            await settings.choose_zone(turn, zone)
+        elif _is_a_bare_name(clause, items):
+            await settings.timezone(turn, text)
+        return bool(zone) or _is_a_bare_name(clause, items)
+    if not question.presses:
+        return False
+    if clause.is_all("yes") and len(set(question.presses)) == 1:
+        await presses.press(turn, question.presses[0])
+    elif items[0].act is Act.ACKNOWLEDGE:
+        turn.tell("nothing_changed")
+    elif question.about is Asked.WHICH and (choice := await _choice(turn, question, clause, items[0])):
+        await presses.press(turn, choice)
+    else:
+        return False
+    return True
+
+
+def _is_a_bare_name(clause: Clause, items: tuple[Item, ...]) -> bool:
+    is_short = len(clause.text.split()) <= 2 and len(clause.text) <= (20 if clause.text.isascii() else 4)
+    return is_short and not clause.is_task and items[0].act in (Act.STORE, Act.NONE) and not items[0].subject
+
+
+async def _choice(turn: Turn, question: Question, clause: Clause, first: Item) -> str | None:
+    offered = dict(zip(question.memory_ids, question.presses, strict=True))
+    pointed = pointing(Act.DONE, clause, clause.text)
+    if len(clause.text) > 30 or clause.asks_to_remind or (first.act is Act.STORE and (first.when or first.subject)):
+        return None
+    if pointed.ordinal:
+        return (
+            question.presses[pointed.ordinal - 1 if pointed.ordinal > 0 else -1 :][0]
+            if pointed.ordinal <= len(offered)
+            else None
+        )
+    # Erasing takes a tap, a number or a position: a few matching words may be something else.
+    by_name = is_specific(pointed.text) and not question.presses[0].startswith("forget")
+    fitting = [
+        memory
+        for memory in await turn.load(*offered)
+        if memory.number in pointed.numbers or (by_name and share_found(pointed.text, memory.text) == 1)
+    ]
+    return offered[fitting[0].id] if len(fitting) == 1 else None

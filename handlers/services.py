@@ -1,0 +1,33 @@
+"""What the process lends to the handlers."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+
+from domain.messages import Voice
+from handlers.shelf import Shelves
+from storage.database import Database
+from understanding.interpreter import Interpreter
+from understanding.speech import Transcriber
+
+
+class Platform(Protocol):
+    """What a handler may ask of a channel. It raises the errors of `domain.messages`."""
+
+    async def fetch(self, voice: Voice) -> bytes: ...
+
+    def invitation(self, code: str) -> str:
+        """What to pass on to someone, so that they can use the code."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    database: Database
+    clock: Callable[[], datetime]
+    interpreter: Interpreter
+    transcriber: Transcriber | None
+    platforms: Mapping[str, Platform]
+    shelves: Shelves = field(default_factory=Shelves)
+    outcomes: Counter[str] = field(default_factory=Counter)

@@ -1,0 +1,113 @@
+"""The handling of one event, inside its transaction: what changes, and the one reply that reports it."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum
+
+from domain.memory import Memory, Outcome
+from domain.messages import Button, Incoming, Outgoing
+from domain.user import Asked, Question, User
+from handlers.shelf import Shelf
+from handlers.wording.words import Words
+from storage import memories, outbox, undo, users
+from storage.undo import Change
+
+
+class Result(StrEnum):
+    """How an event ended, for the log."""
+
+    NOTHING_TO_KEEP = "nothing to keep"
+    REJECTED = "rejected"
+    DUPLICATE = "duplicate"
+    MERGED = "merged"
+    NEW = "new"
+    NEW_VERSION = "new version"
+    FAILED = "failed"
+
+
+@dataclass(kw_only=True)
+class Turn:
+    user: User
+    event: Incoming
+    now: datetime
+    shelf: Shelf
+    reader: str = ""
+    result: Result = Result.NOTHING_TO_KEEP
+    is_erased: bool = False
+    silent: bool = False
+    replaces: str | None = None
+    changes: list[Change] = field(default_factory=list)
+    _blocks: list[str] = field(default_factory=list)
+    _buttons: list[tuple[Button, ...]] = field(default_factory=list)
+    _shown: list[int] = field(default_factory=list)
+    _question: Question | None = None
+
+    @property
+    def words(self) -> Words:
+        return Words.of(self.user, self.now)
+
+    def say(self, text: str, *shown: Memory) -> None:
+        self._blocks.append(text)
+        self._shown += [memory.id for memory in shown if memory.id not in self._shown]
+
+    def tell(self, key: str, /, **values: object) -> None:
+        self.say(self.words(key, **values))
+
+    def offer(self, *buttons: Button) -> None:
+        if buttons:
+            self._buttons.append(buttons)
+
+    def ask(self, about: Asked, options: dict[int, Button] | None = None, *, memory: Memory | None = None) -> None:
+        """The next message may answer in words what the buttons answer with a tap."""
+        ids = (memory.id,) if memory else tuple(options or ())
+        presses = tuple(button.data for button in (options or {}).values())
+        self._question = Question(about=about, asked_at=self.now, memory_ids=ids, presses=presses)
+
+    async def load(self, *ids: int) -> list[Memory]:
+        return await memories.load(self.user.id, ids)
+
+    def _next_revision(self) -> int:
+        self.user = replace(self.user, revision=self.user.revision + 1)
+        return self.user.revision
+
+    async def create(self, memory: Memory) -> Memory:
+        self.user = replace(self.user, last_number=self.user.last_number + 1)
+        memory = await memories.insert(
+            self.user.id, replace(memory, number=self.user.last_number), self._next_revision()
+        )
+        self.changes.append(Change(after=memory))
+        self.result = Result.NEW
+        return memory
+
+    async def change(
+        self, old: Memory, new: Memory, outcome: Outcome = Outcome.PASSED, *, undoable: bool = True
+    ) -> Memory:
+        new = await memories.update(self.user.id, old, new, self._next_revision(), outcome)
+        if undoable:
+            self.changes.append(Change(before=old, after=new))
+        if self.result is Result.NOTHING_TO_KEEP:
+            self.result = Result.NEW_VERSION
+        return new
+
+    async def finish(self) -> None:
+        if self.changes:
+            step = await undo.record(self.user.id, self.changes, self.now)
+            self.offer(Button("undo", self.words("button_undo"), str(step)))
+        if self._blocks:
+            await outbox.add_reply(None if self.is_erased else self.user.id, self.event.address, self._reply())
+            dialogue = replace(self.user.dialogue, question=self._question)
+            if self._shown:
+                dialogue = replace(dialogue, focus=tuple(self._shown), focus_at=self.now)
+            self.user = replace(self.user, dialogue=dialogue)
+        await users.save(self.user)
+
+    def _reply(self) -> Outgoing:
+        return Outgoing(
+            text="\n\n".join(self._blocks),
+            buttons=tuple(self._buttons),
+            silent=self.silent,
+            replaces=self.replaces,
+            reply_to=self.event.message_id if self.result is Result.FAILED else None,
+            cause=self.event.event_id if self.event.press else self.event.message_id,
+            memory_ids=tuple(self._shown),
+        )

@@ -1,0 +1,72 @@
+"""A memory in words. Everything here is read from the memory as it is stored."""
+
+from domain.memory import Memory, MemoryType, Trigger, TriggerKind
+from handlers.wording import repeats
+from handlers.wording.words import Words
+
+_TYPE_EMOJI = {
+    MemoryType.ACTION: "☑️",
+    MemoryType.KNOWLEDGE: "📌",
+    MemoryType.INTENT: "🌱",
+    MemoryType.RECURRING: "☑️",
+    MemoryType.THOUGHT: "💭",
+}
+SHORT = 60
+
+
+def shortened(text: str, most: int = SHORT) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def label(memory: Memory, *, whole: bool = False) -> str:
+    return f"{memory.text if whole else shortened(memory.text)} · #{memory.number}"
+
+
+def headline(memory: Memory, *, whole: bool = True) -> str:
+    return f"{memory.emoji or _TYPE_EMOJI[memory.type]} {label(memory, whole=whole)}"
+
+
+def condition(trigger: Trigger, words: Words) -> str:
+    """A trigger that does not run on the clock."""
+    if trigger.kind is TriggerKind.LOCATION:
+        return words("leaving" if trigger.leaving else "arriving", place=trigger.words)
+    if trigger.kind is TriggerKind.PERSON:
+        return words("meeting", person=trigger.words)
+    if trigger.delay:
+        return words("following_later", words=trigger.words, span=words.span(trigger.delay))
+    return words("following", words=trigger.words)
+
+
+def trigger_lines(memory: Memory, words: Words) -> list[str]:
+    lines = []
+    if memory.open and memory.open.again_at and memory.open.snoozed:
+        lines.append(words("snoozed", when=words.when(memory.open.again_at)))
+    for trigger in memory.triggers:
+        if trigger.kind is not TriggerKind.TIME:
+            lines.append(condition(trigger, words) + (words("each_time") if memory.repeats else ""))
+        elif trigger.next_at:
+            lines += _clock_lines(trigger, words)
+    if memory.nag:
+        lines.append(words("nag", span=words.span(memory.nag.every), limit=memory.nag.limit))
+    return lines
+
+
+def _clock_lines(trigger: Trigger, words: Words) -> list[str]:
+    assert trigger.next_at
+    when = words.when(trigger.next_at, trigger.zone)
+    if trigger.repeat:
+        return [words("repeat", rule=repeats.describe(trigger.repeat, trigger.zone, words)), words("next", when=when)]
+    if trigger.event_at:
+        is_same_day = words.day_of(trigger.event_at) == words.day_of(trigger.next_at)
+        event = words.time(trigger.event_at) if is_same_day else words.when(trigger.event_at)
+        return [words("ahead_of", when=when, event=event)]
+    return [words("implied" if trigger.implied else "at", when=when)]
+
+
+def in_full(memory: Memory, words: Words) -> str:
+    return "\n".join([headline(memory), *trigger_lines(memory, words)])
+
+
+def with_date_said(memory: Memory, words: Words, *, whole: bool = True) -> str:
+    return f"{headline(memory, whole=whole)} · {words('said_on', day=words.day_of(memory.said_at))}"

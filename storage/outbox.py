@@ -1,0 +1,177 @@
+"""Messages that wait to be sent, and the content-free record of those that were."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import IntEnum
+
+from tortoise.expressions import F
+from tortoise.queryset import QuerySet
+
+from domain.memory import Reason
+from domain.messages import Outgoing
+from domain.user import Address
+from storage.codec import dump, parse
+from storage.database import Topic, touch
+from storage.tables import LONG_AGO, OutboxRow
+
+AT_ONCE = LONG_AGO + timedelta(seconds=1)  # not the present, or a clock set back would hold the message
+
+
+class Priority(IntEnum):
+    REPLY = 0
+    URGENT_PING = 1
+    PING = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ping:
+    user_id: int
+    address: Address
+    occurrence_id: int
+    due_at: datetime
+    reason: Reason
+    priority: Priority
+    cause: str | None = None
+    id: int = 0
+    failures: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    id: int
+    user_id: int | None
+    message: Outgoing
+    failures: int
+
+
+@dataclass(frozen=True)
+class Sent:
+    """What one of Kept's messages showed."""
+
+    memory_ids: tuple[int, ...]
+    occurrence_ids: tuple[int, ...]
+
+
+def _to(address: Address) -> QuerySet[OutboxRow]:
+    return OutboxRow.filter(platform=address.platform, chat=address.chat, message_id=None, sent_at=None)
+
+
+async def add_reply(user_id: int | None, address: Address, message: Outgoing) -> None:
+    await OutboxRow.create(
+        user_id=user_id,
+        platform=address.platform,
+        chat=address.chat,
+        priority=Priority.REPLY,
+        send_at=AT_ONCE,
+        reply=dump(message),
+        shows=json.dumps(message.memory_ids),
+    )
+    touch(Topic.OUTBOX)
+
+
+async def add_pings(pings: Sequence[Ping], now: datetime) -> None:
+    rows = [
+        OutboxRow(
+            user_id=ping.user_id,
+            platform=ping.address.platform,
+            chat=ping.address.chat,
+            priority=ping.priority,
+            send_at=min(ping.due_at, now),
+            occurrence_id=ping.occurrence_id,
+            due_at=ping.due_at,
+            reason=ping.reason,
+            cause=ping.cause,
+        )
+        for ping in pings
+    ]
+    if rows:
+        await OutboxRow.bulk_create(rows, ignore_conflicts=True)
+        touch(Topic.OUTBOX)
+
+
+async def next_chat(platform: str, now: datetime, *, without: Collection[str] = ()) -> str | None:
+    """Replies come before urgent pings, and those before the rest."""
+    for priority in Priority:
+        rows = OutboxRow.filter(platform=platform, priority=priority, send_at__lte=now).exclude(chat__in=list(without))
+        for (chat,) in await rows.order_by("send_at").limit(1).values_list("chat"):
+            return str(chat)
+    return None
+
+
+async def next_send_at(platform: str, *, after: datetime = LONG_AGO) -> datetime | None:
+    waiting = (OutboxRow.filter(platform=platform, priority=priority, send_at__gt=after) for priority in Priority)
+    moments = [
+        moment for rows in waiting for (moment,) in await rows.order_by("send_at").limit(1).values_list("send_at")
+    ]
+    return min(moments, default=None)
+
+
+async def oldest_reply(address: Address) -> Reply | None:
+    row = await _to(address).filter(priority=Priority.REPLY).order_by("id").first()
+    if row is None or row.reply is None:
+        return None
+    return Reply(id=row.id, user_id=row.user_id, message=parse(Outgoing, row.reply), failures=row.failures)
+
+
+async def due_pings(address: Address, now: datetime, limit: int) -> list[Ping]:
+    rows = _to(address).filter(priority__gt=Priority.REPLY, send_at__lte=now).order_by("priority", "due_at", "id")
+    return [
+        Ping(
+            id=row.id,
+            user_id=row.user_id,
+            address=address,
+            occurrence_id=row.occurrence_id,
+            due_at=row.due_at,
+            reason=Reason(row.reason),
+            priority=Priority(row.priority),
+            cause=row.cause,
+            failures=row.failures,
+        )
+        for row in await rows.limit(limit)
+        if row.user_id and row.occurrence_id and row.reason
+    ]
+
+
+async def mark_sent(ids: Collection[int], message_id: str, shown: Sequence[int], now: datetime) -> None:
+    sent = {"send_at": None, "reply": None, "sent_at": now, "message_id": message_id, "shows": json.dumps(list(shown))}
+    await OutboxRow.filter(id__in=ids).update(**sent)
+
+
+async def hold(ids: Collection[int], until: datetime) -> None:
+    await OutboxRow.filter(id__in=ids).update(send_at=until)
+
+
+async def postpone(address: Address, now: datetime, until: datetime) -> None:
+    """All that is due to a chat, since what stopped one message would stop the next."""
+    await _to(address).filter(send_at__lte=now).update(send_at=until, failures=F("failures") + 1)
+
+
+async def drop(ids: Collection[int]) -> None:
+    await OutboxRow.filter(id__in=ids).delete()
+
+
+async def park(address: Address) -> None:
+    """The user cannot be reached here. Replies lose their point; pings wait for them to come back."""
+    await _to(address).filter(priority=Priority.REPLY).delete()
+    await _to(address).update(send_at=None)
+
+
+async def release_pings(user_id: int, address: Address, now: datetime) -> None:
+    """Has every waiting ping judged afresh, and sent to `address`."""
+    waiting = OutboxRow.filter(user_id=user_id, sent_at=None, priority__gt=Priority.REPLY)
+    if await waiting.update(send_at=now, platform=address.platform, chat=address.chat):
+        touch(Topic.OUTBOX)
+
+
+async def drop_replies_showing(user_id: int, memory_ids: Collection[int]) -> None:
+    waiting = await OutboxRow.filter(user_id=user_id, sent_at=None, priority=Priority.REPLY)
+    await drop([row.id for row in waiting if not set(json.loads(row.shows)).isdisjoint(memory_ids)])
+
+
+async def sent_as(address: Address, message_id: str) -> Sent | None:
+    rows = await OutboxRow.filter(platform=address.platform, chat=address.chat, message_id=message_id).order_by("id")
+    if not rows:
+        return None
+    return Sent(tuple(json.loads(rows[-1].shows)), tuple(dict.fromkeys(filter(None, (r.occurrence_id for r in rows)))))

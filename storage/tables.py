@@ -1,0 +1,181 @@
+"""The tables. What no query filters on lives in a JSON `detail` column, in the shape of its domain value.
+
+Migrations must only add: on SQLite, altering or removing a field rebuilds the table and deletes its children.
+"""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from tortoise import fields
+from tortoise.models import Model
+
+LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)  # as a lower bound, it lets both databases skip nulls by the index
+
+
+class Instant(fields.DatetimeField[Any]):
+    """SQLite compares datetimes as text, so every value, stored or compared, is put in UTC."""
+
+    def to_db_value(self, value: Any, instance: Any) -> Any:
+        return value.astimezone(UTC) if isinstance(value, datetime) else value
+
+
+def _belongs_to(table: str, *, null: bool = False) -> Any:
+    # Indexed, or each cascading delete would read the whole table.
+    return fields.ForeignKeyField(f"kept.{table}", related_name=False, null=null, db_index=True)  # type: ignore[call-overload]
+
+
+class UserRow(Model):
+    id = fields.BigIntField(primary_key=True)
+    is_owner = fields.BooleanField()
+    detail = fields.TextField()
+
+    class Meta:
+        table = "users"
+
+
+class IdentityRow(Model):
+    id = fields.BigIntField(primary_key=True)
+    user = _belongs_to("UserRow")
+    user_id: int
+    platform = fields.CharField(16)
+    sender = fields.CharField(128)
+    chat = fields.CharField(128)
+    by_list = fields.BooleanField()  # admitted by the operator's list, and only while on it
+    gone = fields.BooleanField(default=False)
+
+    class Meta:
+        table = "identities"
+        unique_together = (("platform", "sender"),)
+
+
+class CodeRow(Model):
+    digest = fields.CharField(64, primary_key=True)
+    purpose = fields.CharField(16)
+    user = _belongs_to("UserRow", null=True)
+    user_id: int | None
+    expires_at = Instant(null=True)
+
+    class Meta:
+        table = "codes"
+
+
+class InboxRow(Model):
+    id = fields.BigIntField(primary_key=True)
+    key = fields.CharField(32, unique=True)  # this constraint is what makes a redelivery harmless
+    received_at = Instant(db_index=True)
+    forgotten = fields.BooleanField(default=False)  # no edit of this message may bring anything back
+    # The rest is cleared once the event is handled.
+    user = _belongs_to("UserRow", null=True)
+    user_id: int | None
+    platform = fields.CharField(16, null=True)
+    quick = fields.BooleanField(default=False)
+    event = fields.TextField(null=True)
+    try_at = Instant(null=True, db_index=True)
+    failures = fields.IntField(default=0)
+
+    class Meta:
+        table = "inbox"
+
+
+class MemoryRow(Model):
+    id = fields.BigIntField(primary_key=True)
+    user = _belongs_to("UserRow")
+    user_id: int
+    number = fields.IntField()
+    type = fields.CharField(16)
+    status = fields.CharField(16)
+    text = fields.TextField()
+    said_at = Instant()
+    detail = fields.TextField()
+    revision = fields.BigIntField()  # the user's, when this row last changed: a cache reads only what is newer
+    embedding = fields.BinaryField(null=True)
+    embedding_model = fields.CharField(200, default="", db_index=True)
+
+    class Meta:
+        table = "memories"
+        unique_together = (("user", "number"),)
+        indexes = (("user_id", "revision"),)
+
+
+class EvidenceRow(Model):
+    id = fields.BigIntField(primary_key=True)
+    memory = _belongs_to("MemoryRow")
+    memory_id: int
+    message_key = fields.CharField(32, db_index=True)
+    quote = fields.TextField()
+    said_at = Instant()
+
+    class Meta:
+        table = "evidence"
+
+
+class TriggerRow(Model):
+    id = fields.BigIntField(primary_key=True, generated=False)
+    memory = _belongs_to("MemoryRow")
+    memory_id: int
+    user_id = fields.BigIntField()
+    kind = fields.CharField(16)
+    position = fields.IntField()
+    next_at = Instant(null=True, db_index=True)  # the scheduler's queue
+    detail = fields.TextField()
+
+    class Meta:
+        table = "triggers"
+        indexes = (("user_id", "kind"),)
+
+
+class OccurrenceRow(Model):
+    id = fields.BigIntField(primary_key=True, generated=False)
+    memory = _belongs_to("MemoryRow")
+    memory_id: int
+    user_id = fields.BigIntField()
+    trigger_id = fields.BigIntField(null=True)
+    due_at = Instant()
+    outcome = fields.CharField(16)
+    pinged_at = Instant(null=True)
+    again_at = Instant(null=True, db_index=True)  # the scheduler's queue of snoozes and nags
+    snoozed = fields.BooleanField()
+    nags = fields.IntField()
+
+    class Meta:
+        table = "occurrences"
+
+
+class OutboxRow(Model):
+    """A reply holds its words until it is sent. A ping never holds any: it is worded from its occurrence."""
+
+    id = fields.BigIntField(primary_key=True)
+    user = _belongs_to("UserRow", null=True)
+    user_id: int | None
+    platform = fields.CharField(16)
+    chat = fields.CharField(128)
+    priority = fields.IntField()
+    send_at = Instant(null=True)  # null once sent, or while the user cannot be reached
+    failures = fields.IntField(default=0)
+    reply = fields.TextField(null=True)
+    occurrence = _belongs_to("OccurrenceRow", null=True)
+    occurrence_id: int | None
+    due_at = Instant(null=True)
+    reason = fields.CharField(16, null=True)
+    cause = fields.CharField(128, null=True)
+    sent_at = Instant(null=True)
+    message_id = fields.CharField(128, null=True)
+    shows = fields.TextField(default="[]")  # memory ids, for a quoted reply to find
+
+    class Meta:
+        table = "outbox"
+        unique_together = (("occurrence", "due_at"),)  # one ping for each time that an occurrence is due
+        indexes = (("chat", "message_id"), ("platform", "priority", "send_at"))
+
+
+class UndoRow(Model):
+    id = fields.BigIntField(primary_key=True)
+    user = _belongs_to("UserRow")
+    user_id: int
+    step = fields.BigIntField()
+    made_at = Instant()
+    memory = _belongs_to("MemoryRow", null=True)  # so that forgetting reaches the record
+    change = fields.TextField()
+
+    class Meta:
+        table = "undo"

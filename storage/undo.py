@@ -1,0 +1,47 @@
+"""What each step changed, so that it can be taken back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from domain.memory import Memory
+from domain.quiet_hours import QuietHours
+from storage.codec import LARGEST_ID, dump, new_id, parse
+from storage.tables import UndoRow
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """To one memory (`before` is None if the step made it), or to a setting."""
+
+    before: Memory | None = None
+    after: Memory | None = None
+    zone_before: str | None = None
+    quiet_before: QuietHours | None = None
+
+
+async def record(user_id: int, changes: Sequence[Change], now: datetime) -> int:
+    step = new_id()
+    await UndoRow.bulk_create(
+        UndoRow(
+            user_id=user_id, step=step, made_at=now, memory_id=each.after.id if each.after else None, change=dump(each)
+        )
+        for each in changes
+    )
+    return step
+
+
+async def take(user_id: int, step: int | None) -> list[Change]:
+    """Removes and returns a step's changes; the latest step's, if none is named."""
+    if step is None:
+        latest = await UndoRow.filter(user_id=user_id).order_by("-id").first()
+        step = latest.step if latest else 0
+    rows = UndoRow.filter(user_id=user_id, step=min(step, LARGEST_ID))
+    changes = [parse(Change, row.change) for row in await rows.order_by("id")]
+    await rows.delete()
+    return changes
+
+
+async def bar(user_id: int, now: datetime) -> None:
+    """Forgetting is a step too: "undo" after it must not reach past it to something else."""
+    await record(user_id, [Change()], now)

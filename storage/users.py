@@ -1,0 +1,120 @@
+"""Users, the identities that lead to them, and one-time codes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from hashlib import sha256
+
+from domain.user import Address, User
+from storage.codec import dump, parse
+from storage.tables import CodeRow, IdentityRow, UserRow
+
+_COLUMNS = ("id", "is_owner")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Identity:
+    user_id: int
+    address: Address
+    sender: str
+    by_list: bool = False
+    gone: bool = False
+
+
+class Purpose(StrEnum):
+    OWNER = "owner"
+    INVITE = "invite"
+
+
+@dataclass(frozen=True)
+class Code:
+    purpose: Purpose
+    user_id: int | None
+
+
+def _user(row: UserRow) -> User:
+    return parse(User, row.detail, id=row.id, is_owner=row.is_owner)
+
+
+def _identity(row: IdentityRow) -> Identity:
+    address = Address(platform=row.platform, chat=row.chat)
+    return Identity(user_id=row.user_id, address=address, sender=row.sender, by_list=row.by_list, gone=row.gone)
+
+
+async def get(user_id: int) -> User | None:
+    row = await UserRow.get_or_none(id=user_id)
+    return _user(row) if row else None
+
+
+async def lock(user_id: int) -> User | None:
+    """Every transaction that changes what is a user's begins here, so they queue and never deadlock."""
+    row = await UserRow.filter(id=user_id).select_for_update(no_key=True).first()
+    return _user(row) if row else None
+
+
+async def lock_free(user_ids: Collection[int]) -> dict[int, User]:
+    """Those of the users that no other transaction holds."""
+    rows = await UserRow.filter(id__in=user_ids).select_for_update(skip_locked=True, no_key=True)
+    return {row.id: _user(row) for row in rows}
+
+
+async def create(user: User) -> User:
+    row = await UserRow.create(is_owner=user.is_owner, detail=dump(user, without=_COLUMNS))
+    return replace(user, id=row.id)
+
+
+async def save(user: User) -> None:
+    await UserRow.filter(id=user.id).update(is_owner=user.is_owner, detail=dump(user, without=_COLUMNS))
+
+
+async def erase(user_id: int) -> None:
+    await UserRow.filter(id=user_id).delete()
+
+
+async def has_owner() -> bool:
+    return await UserRow.exists(is_owner=True)
+
+
+async def identity(platform: str, sender: str) -> Identity | None:
+    row = await IdentityRow.get_or_none(platform=platform, sender=sender)
+    return _identity(row) if row else None
+
+
+async def identities(user_id: int) -> list[Identity]:
+    return [_identity(row) for row in await IdentityRow.filter(user_id=user_id).order_by("id")]
+
+
+async def save_identity(identity: Identity) -> None:
+    values = {
+        "user_id": identity.user_id,
+        "chat": identity.address.chat,
+        "by_list": identity.by_list,
+        "gone": identity.gone,
+    }
+    key = {"platform": identity.address.platform, "sender": identity.sender}
+    if not await IdentityRow.filter(**key).update(**values):
+        await IdentityRow(**key, **values).save()
+
+
+def _digest(code: str) -> str:
+    return sha256(code.encode()).hexdigest()
+
+
+async def add_code(code: str, meaning: Code, expires_at: datetime | None) -> None:
+    await CodeRow.create(digest=_digest(code), purpose=meaning.purpose, user_id=meaning.user_id, expires_at=expires_at)
+
+
+async def drop_codes(meaning: Code) -> None:
+    await CodeRow.filter(purpose=meaning.purpose, user_id=meaning.user_id).delete()
+
+
+async def find_code(code: str, now: datetime) -> Code | None:
+    row = await CodeRow.get_or_none(digest=_digest(code))
+    is_valid = row is not None and (row.expires_at is None or row.expires_at > now)
+    return Code(Purpose(row.purpose), row.user_id) if row and is_valid else None
+
+
+async def spend_code(code: str) -> bool:
+    """False if someone else has just spent it."""
+    return bool(await CodeRow.filter(digest=_digest(code)).delete())

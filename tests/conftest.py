@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import settings
+
+from bot.wiring import Models
+from storage.database import open_database
+from tests.support.chat import Chat
+from tests.support.fake_openai import FakeOpenAI
+from tests.support.fake_telegram import TOKEN, FakeTelegram
+from tests.support.needs import unavailable
+from tests.support.postgres import Postgres, binaries
+from tests.support.process import Running
+from tests.support.servers import serving
+from understanding.embedding import DEFAULT_MODEL, LocalEmbedder
+from understanding.interpreter import Interpreter
+from understanding.llm.reader import LlmReader, connect
+from understanding.speech import TranscriptionApi
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "both_databases: run on PostgreSQL as well as SQLite")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "engine" in metafunc.fixturenames:
+        metafunc.parametrize("engine", ["sqlite", "postgres"])
+
+
+@pytest.fixture
+def engine():
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not binaries():
+        unavailable("PostgreSQL's server programs")
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def database_server(engine, request):
+    return request.getfixturevalue("postgres") if engine == "postgres" else None
+
+
+@pytest.fixture
+async def database_url(database_server, tmp_path):
+    return await database_server.new_database() if database_server else f"sqlite://{tmp_path}/kept.db"
+
+
+@pytest.fixture
+async def database(database_url):
+    async with open_database(database_url) as database:
+        yield database
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    embedder = LocalEmbedder(DEFAULT_MODEL)
+    if embedder.loading.start().exception():
+        unavailable("the embedding model")
+    return embedder
+
+
+@pytest.fixture
+def models(embedder):
+    return Models(interpreter=Interpreter(None, embedder), transcriber=None, embedder=embedder)
+
+
+@pytest.fixture
+def new_chat(database, models):
+    return lambda **options: Chat(database, models, **options)
+
+
+@pytest.fixture
+def chat(new_chat):
+    """Wednesday 10 March 2027, 10:00, in Shanghai."""
+    return new_chat()
+
+
+@pytest.fixture
+async def openai_server():
+    fake = FakeOpenAI()
+    async with serving(fake.app) as url:
+        fake.url = f"{url}/v1"
+        yield fake
+
+
+@pytest.fixture
+async def model_chat(database, models, openai_server):
+    """A chat whose reader and transcriber are the scripted server."""
+    async with connect(openai_server.url, None, 30) as client:
+        interpreter = Interpreter(LlmReader(client, "small", 3, {}), models.embedder)
+        yield Chat(database, replace(models, interpreter=interpreter, transcriber=TranscriptionApi(client, "ears")))
+
+
+@pytest.fixture
+async def telegram():
+    fake = FakeTelegram()
+    async with serving(fake.app) as fake.url:
+        yield fake
+    assert not fake.violations
+
+
+@pytest.fixture
+async def bot(telegram, database_url, tmp_path):
+    """Not yet started. Telegram users 1 and 2 are allowed in."""
+    process = Running(
+        tmp_path,
+        TELEGRAM_BOT_TOKEN=TOKEN,
+        TELEGRAM_API_URL=telegram.url,
+        KEPT_DATABASE_URL=database_url,
+        KEPT_ALLOWED_USERS="telegram:1,telegram:2",
+        KEPT_LOG_LEVEL="DEBUG",
+    )
+    yield process
+    await process.kill()
+    assert TOKEN not in process.output

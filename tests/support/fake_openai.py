@@ -1,0 +1,63 @@
+"""An OpenAI-compatible server on loopback that gives scripted answers."""
+
+import asyncio
+import json
+from functools import cache
+
+import jsonschema
+from aiohttp import web
+
+from tests.support.needs import public_data
+
+HANG = object()
+
+
+@cache
+def request_validator():
+    path = public_data("specs/openai-openapi.json")
+    if path is None:
+        return None
+    schema = {"$ref": "#/components/schemas/CreateChatCompletionRequest"}
+    return jsonschema.Draft202012Validator(schema | {"components": json.loads(path.read_text())["components"]})
+
+
+def item(quote, act="store", **fields):
+    return {"act": act, "quote": quote, "type": "ACTION" if act == "store" else None, "text": quote, **fields}
+
+
+def answer(*items):
+    return json.dumps({"items": items}, ensure_ascii=False)
+
+
+def refusal(status, message="no", param=None):
+    return web.json_response({"error": {"message": message, "param": param}}, status=status)
+
+
+class FakeOpenAI:
+    def __init__(self):
+        self.app = web.Application(client_max_size=2**26)
+        self.app.router.add_post("/v1/chat/completions", self._chat)
+        self.app.router.add_post("/v1/audio/transcriptions", self._transcribe)
+        self.app.router.add_get("/v1/models", self._models)
+        self.answers, self.transcripts = [], []  # used in turn; with none left, the server is down
+        self.requests, self.uploads = [], []
+
+    async def _models(self, _request):
+        return web.json_response({"object": "list", "data": [{"id": "small"}, {"id": "large"}]})
+
+    async def _chat(self, request):
+        self.requests.append(body := await request.json())
+        if request_validator():
+            request_validator().validate(body)
+        content = self.answers.pop(0) if self.answers else refusal(503)
+        if content is HANG:
+            await asyncio.sleep(600)
+        if isinstance(content, web.Response):
+            return content
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": content}}
+        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+        return web.json_response({"id": "c", "object": "chat.completion", "choices": [choice], "usage": usage})
+
+    async def _transcribe(self, request):
+        self.uploads.append(dict(await request.post()))
+        return web.json_response({"text": self.transcripts.pop(0)}) if self.transcripts else refusal(503)

@@ -1,0 +1,61 @@
+"""The real `kept` command, as a child process."""
+
+import asyncio
+import os
+import sys
+
+from tests.support.servers import eventually
+
+KEPT = [sys.executable, "-m", "bot"]
+OURS = ("KEPT_", "TELEGRAM_", "FEISHU_", "OPENAI_")
+
+
+def environment(**settings):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(OURS)}
+    return inherited | {"KEPT_SPEECH": "off", "KEPT_EMBEDDINGS": "off", "KEPT_TIMEZONE": "Asia/Shanghai"} | settings
+
+
+async def kept(*arguments, folder, stdin="", **settings):
+    """Its exit code, standard output and standard error."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+    settings = {"KEPT_DATABASE_URL": f"sqlite://{folder}/kept.db"} | settings
+    child = await asyncio.create_subprocess_exec(*KEPT, *arguments, cwd=folder, env=environment(**settings), **pipes)
+    try:
+        out, err = await asyncio.wait_for(child.communicate(stdin.encode() if isinstance(stdin, str) else stdin), 120)
+    finally:
+        if child.returncode is None:
+            child.kill()
+    return child.returncode, out.decode(), err.decode()
+
+
+class Running:
+    """`kept run`, which can be killed and started again."""
+
+    def __init__(self, folder, name="kept", command=(*KEPT, "run"), **settings):
+        self._folder, self._log, self._command = folder, folder / f"{name}.log", command
+        self.settings = settings
+        self.child = None
+
+    @property
+    def output(self):
+        return self._log.read_text() if self._log.exists() else ""
+
+    async def start(self, *, wait=True):
+        starts = self.output.count("Kept is running")
+        with self._log.open("ab") as log:
+            self.child = await asyncio.create_subprocess_exec(
+                *self._command, cwd=self._folder, env=environment(**self.settings), stdout=log, stderr=log
+            )
+        if wait:
+            await eventually(lambda: self.output.count("Kept is running") > starts or self.child.returncode is not None)
+            assert self.child.returncode is None, self.output
+        return self
+
+    async def kill(self):
+        if self.child and self.child.returncode is None:
+            self.child.kill()
+            await self.child.wait()
+
+    async def stop(self):
+        self.child.terminate()
+        return await asyncio.wait_for(self.child.wait(), 30)
