@@ -120,7 +120,10 @@ async def open_database(url: str) -> AsyncIterator[Database]:
                 stack.enter_context(_only_process(database.path))
             context = await stack.enter_async_context(TortoiseContext())
             stack.push_async_callback(database.close)
-            await context.init(config={"connections": {"default": _connection(url)}, "apps": APPS})
+            # Tortoise caches SQL by the connection's name, so each dialect needs its own.
+            name = "sqlite" if database.path else "postgres"
+            apps = {"kept": APPS["kept"] | {"default_connection": name}}
+            await context.init(config={"connections": {name: _connection(url)}, "apps": apps})
             await _migrate(is_shared=database.path is None)
         except Exception as error:
             if not isinstance(error, (*connection_errors(), sqlite3.Error, BaseORMException, ValueError)):
@@ -158,6 +161,8 @@ async def _migrate(*, is_shared: bool) -> None:
         executor = MigrationExecutor(connection, APPS)
         if is_shared:
             await connection.execute_query(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
+            # Tortoise reads its own table before it makes it, and here a failed query would end the transaction.
+            await executor.recorder.ensure_schema(executor._schema_editor(atomic=False))
         else:
             executor.recorder = _SqliteRecorder(connection)
         await executor.migrate()

@@ -110,7 +110,7 @@ class EvidenceRow(Model):
 
 
 class TriggerRow(Model):
-    id = fields.BigIntField(primary_key=True, generated=False)
+    id = fields.BigIntField(primary_key=True)  # from `codec.new_id`
     memory = _belongs_to("MemoryRow")
     memory_id: int
     user_id = fields.BigIntField()
@@ -125,7 +125,7 @@ class TriggerRow(Model):
 
 
 class OccurrenceRow(Model):
-    id = fields.BigIntField(primary_key=True, generated=False)
+    id = fields.BigIntField(primary_key=True)  # from `codec.new_id`
     memory = _belongs_to("MemoryRow")
     memory_id: int
     user_id = fields.BigIntField()

@@ -163,7 +163,7 @@ class Migration(migrations.Migration):
         ops.CreateModel(
             name="OccurrenceRow",
             fields=[
-                ("id", fields.BigIntField(primary_key=True, unique=True, db_index=True)),
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
                 (
                     "memory",
                     fields.ForeignKeyField(
@@ -244,7 +244,7 @@ class Migration(migrations.Migration):
         ops.CreateModel(
             name="TriggerRow",
             fields=[
-                ("id", fields.BigIntField(primary_key=True, unique=True, db_index=True)),
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
                 (
                     "memory",
                     fields.ForeignKeyField(

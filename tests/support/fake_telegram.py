@@ -56,6 +56,7 @@ class FakeTelegram:
         self.app.router.add_get("/file/bot{token}/voice/{name}", self._download)
         self.unconfirmed, self.sent, self.calls, self.violations = [], [], [], []
         self.files = {}
+        self.longest_poll = 50
         self.failures = defaultdict(list)  # by method: raised in turn, before the call has any effect
         self.before, self.after = {}, {}  # by method: awaited around the call's effect
         self._update_ids, self._message_ids = count(700), count(1)
@@ -148,7 +149,7 @@ class FakeTelegram:
         if not self.unconfirmed:
             self._arrived.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._arrived.wait(), timeout)
+                await asyncio.wait_for(self._arrived.wait(), min(timeout, self.longest_poll))
         return [update for update in self.unconfirmed if update.keys() & set(allowed_updates)][:100]
 
     async def getFile(self, file_id):

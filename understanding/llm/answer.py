@@ -17,6 +17,7 @@ from understanding.when.scan import find
 
 _ONE_EMOJI = regex.compile(r"(?=\p{Extended_Pictographic})\X")
 _KNOWN_WORDS = pattern(r"[^a-zÀ-ӿ぀-ヿ가-힣]*")
+_HINT_OF_TIME = pattern(r"[\d年月日天周时点分早午晚节]")
 A_YEAR_IN_MINUTES = 366 * 24 * 60
 
 
@@ -89,12 +90,14 @@ def _item(answer: _Item, utterance: Utterance) -> Item:
     clause = Clause(answer.quote[:1000])
     times = [trigger for trigger in triggers if trigger.kind is TriggerKind.TIME]
     nag = Nag(every=max(timedelta(minutes=answer.nag_minutes), SHORTEST_REPEAT)) if answer.nag_minutes else None
+    when = _when(times, clause, act)
+    is_missed_reminder = when and clause.asks_to_remind and answer.type in (MemoryType.KNOWLEDGE, MemoryType.THOUGHT)
     return Item(
         act=act,
         quote=answer.quote,
         text="" if act is Act.REVISE else answer.text.strip(),
         new_text=answer.text.strip() if act is Act.REVISE else "",
-        when=_when(times, clause, act),
+        when=when,
         cues=tuple(
             Cue(
                 kind=each.kind,
@@ -105,7 +108,7 @@ def _item(answer: _Item, utterance: Utterance) -> Item:
             for each in triggers
             if each.kind is not TriggerKind.TIME
         ),
-        type=answer.type or MemoryType.KNOWLEDGE,
+        type=MemoryType.ACTION if is_missed_reminder else answer.type or MemoryType.KNOWLEDGE,
         emoji=answer.emoji if _ONE_EMOJI.fullmatch(answer.emoji) else "",
         people=tuple(answer.people),
         urgency=answer.urgency,
@@ -134,6 +137,8 @@ def _when(times: list[_Trigger], clause: Clause, act: Act) -> When | None:
         rest = fold("".join(c for i, c in enumerate(words) if not any(a <= i < b for a, b in found.spans)))
         if _KNOWN_WORDS.fullmatch(rest) or not times[0].at:
             return found.when
+    elif _KNOWN_WORDS.fullmatch(fold(words)) and not _HINT_OF_TIME.search(fold(words)):
+        return None
     try:
         at = datetime.fromisoformat(times[0].at or "")
     except ValueError:

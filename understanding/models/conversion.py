@@ -97,7 +97,8 @@ def convert(kind: str, source: Path, target: Path) -> None:
     weights = {name: np.asarray(each, np.float32) for name, each in load_file(source / "model.safetensors").items()}
     spec = {"whisper": whisper, "encoder": encoder}[kind](source, weights, config)
     tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
-    spec.register_vocabulary([tokenizer.id_to_token(n) or f"<unused{n}>" for n in range(config["vocab_size"])])
+    tokens = {number: token for token, number in tokenizer.get_vocab().items()}
+    spec.register_vocabulary([tokens.get(number, f"<unused{number}>") for number in range(config["vocab_size"])])
     spec.validate()
     spec.optimize(quantization="int8")
     target.mkdir(parents=True)
