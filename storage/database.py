@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 from tortoise.backends.base.config_generator import expand_db_url
+from tortoise.backends.base.executor import EXECUTOR_CACHE
 from tortoise.context import TortoiseContext
 from tortoise.exceptions import BaseORMException
 from tortoise.migrations.executor import MigrationExecutor
@@ -120,10 +121,8 @@ async def open_database(url: str) -> AsyncIterator[Database]:
                 stack.enter_context(_only_process(database.path))
             context = await stack.enter_async_context(TortoiseContext())
             stack.push_async_callback(database.close)
-            # Tortoise caches SQL by the connection's name, so each dialect needs its own.
-            name = "sqlite" if database.path else "postgres"
-            apps = {"kept": APPS["kept"] | {"default_connection": name}}
-            await context.init(config={"connections": {name: _connection(url)}, "apps": apps})
+            EXECUTOR_CACHE.clear()  # it is global, and may hold SQL for the other kind of database
+            await context.init(config={"connections": {"default": _connection(url)}, "apps": APPS})
             await _migrate(is_shared=database.path is None)
         except Exception as error:
             if not isinstance(error, (*connection_errors(), sqlite3.Error, BaseORMException, ValueError)):

@@ -70,7 +70,8 @@ def _by_cues(clause: Clause) -> Item | None:
         return _stored(clause, MemoryType.ACTION)
     if clause.has("waiting") and not clause.has("question"):
         return _stored(clause, MemoryType.ACTION)
-    if clause.has("hearsay") and not clause.has("question") and not clause.has("must"):
+    is_hearsay = clause.has("hearsay") and not clause.has("question") and not clause.has("must")
+    if is_hearsay or (clause.has("statement") and not clause.folded.endswith("?")):
         return _stored(clause, MemoryType.KNOWLEDGE)
     if clause.has("question") and not clause.cues:
         return None if clause.has("thought") or clause.has("task") else _question(clause)

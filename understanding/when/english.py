@@ -245,7 +245,10 @@ rule(rf"(?:this |the )?(?:coming|upcoming) {WEEKDAY}", rf"this {WEEKDAY}")(weekd
 rule(rf"{WEEKDAY}(?:\.(?= \w))?", weak=True)(weekdays)
 
 
-@rule(rf"(?:the )?(?P<which>next|last|nxt|following) (?P<day>{WEEKDAY})", rf"(?P<day>{WEEKDAY}) (?P<which>after next)")
+@rule(
+    rf"(?:the )?(?P<which>next|last|nxt|following) (?P<day>{WEEKDAY})(?! of )",
+    rf"(?P<day>{WEEKDAY}) (?P<which>after next)",
+)
 def weekday_of_another_week(match: Match) -> When:
     return When(weekdays=_weekdays(match["day"]), weeks_ahead={"last": -1, "after next": 2}.get(match["which"], 1))
 
