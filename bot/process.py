@@ -11,12 +11,12 @@ from functools import partial
 from typing import Any
 
 from bot.channels.base import Channel
-from bot.loops import scheduler
+from bot.loops import background, scheduler
 from bot.loops.inbox import InboxLoop
 from bot.loops.sender import SenderLoop
 from bot.loops.shell import run_forever
 from bot.settings import Settings
-from bot.wiring import Models, models_for
+from bot.wiring import Models, door_for, models_for
 from domain.messages import ChannelError, Incoming
 from handlers import admission
 from handlers.admission import Door
@@ -37,19 +37,8 @@ async def serve(settings: Settings, channels: Sequence[Channel]) -> None:
         for channel in channels:
             stack.push_async_callback(channel.close)
             await channel.open()
-        services = Services(
-            database=database,
-            clock=partial(datetime.now, UTC),
-            interpreter=models.interpreter,
-            transcriber=models.transcriber,
-            platforms={channel.name: channel for channel in channels},
-        )
-        door = Door(
-            default_zone=settings.kept_timezone,
-            allowed=settings.kept_allowed_users,
-            open_platforms=frozenset({"terminal"}),
-        )
-        await Process(services, door, channels, models).run()
+        services = models.serving(database, partial(datetime.now, UTC), {channel.name: channel for channel in channels})
+        await Process(services, door_for(settings, "terminal"), channels, models).run()
 
 
 class Process:
@@ -69,6 +58,7 @@ class Process:
         intake = _start(
             run_forever(services, "inbox", Topic.INBOX, self._inbox.step),
             run_forever(services, "scheduler", Topic.CLOCK, partial(scheduler.step, services)),
+            run_forever(services, "map search", Topic.PLACES, partial(background.search_maps, services)),
             self._prepare_models(),
         )
         leading = _start(*map(self._lead, self._channels))

@@ -17,24 +17,17 @@ from handlers.admission import Door
 from handlers.deliver import deliver_next
 from handlers.dispatch import handle
 from handlers.fire import fire_due
-from handlers.services import Services
-from storage import inbox, memories, outbox, schedule, users
+from handlers.survey import search_next
+from storage import inbox, memories, outbox, places, schedule, users
 from storage.database import Database
 
 Output = dict[str, Any]
 
 
 class Player:
-    def __init__(self, database: Database, models: Models, zone: str, channel: ReplayChannel, start: datetime) -> None:
+    def __init__(self, database: Database, models: Models, door: Door, channel: ReplayChannel, start: datetime) -> None:
         self.now, self.channel = start.astimezone(UTC), channel
-        self.door = Door(default_zone=zone, open_platforms=frozenset({channel.name}))
-        self.services = Services(
-            database=database,
-            clock=lambda: self.now,
-            interpreter=models.interpreter,
-            transcriber=models.transcriber,
-            platforms={channel.name: channel},
-        )
+        self.door, self.services = door, models.serving(database, lambda: self.now, {channel.name: channel})
         self._reported = 0
 
     async def take(self, event: Incoming) -> list[Output]:
@@ -53,7 +46,12 @@ class Player:
 
     async def _next_moment(self) -> datetime | None:
         retries = [entry.try_at for entry in await self._heads()]
-        moments = (await schedule.earliest(), await outbox.next_send_at(self.channel.name, after=self.now), *retries)
+        moments = (
+            await schedule.earliest(),
+            await outbox.next_send_at(self.channel.name, after=self.now),
+            await places.next_search_at(),
+            *retries,
+        )
         return min((moment for moment in moments if moment and moment > self.now), default=None)
 
     async def _heads(self) -> list[inbox.Entry]:
@@ -64,6 +62,8 @@ class Player:
         outputs = []
         while ready := [entry for entry in await self._heads() if entry.is_ready(self.now)]:
             await handle(self.services, ready[0])
+        while await search_next(self.services):
+            pass
         while await fire_due(self.services.database, self.now):
             pass
         while chat := await outbox.next_chat(self.channel.name, self.now):
@@ -96,10 +96,10 @@ class Player:
 
 
 async def play(
-    script: list[tuple[int, Line]], database: Database, models: Models, zone: str, folder: Path
+    script: list[tuple[int, Line]], database: Database, models: Models, door: Door, folder: Path
 ) -> AsyncIterator[Line | Output]:
     """The script's events and Kept's messages, in the order in which they happen."""
-    player = Player(database, models, zone, ReplayChannel(folder), script[0][1].at)
+    player = Player(database, models, door, ReplayChannel(folder), script[0][1].at)
     for number, line in script:
         for output in await player.run_until(line.at, was_down=line.down):
             yield output

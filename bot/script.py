@@ -30,7 +30,7 @@ Name = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(val
 
 
 class Position(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid")
 
     lat: float
     lon: float

@@ -1,5 +1,6 @@
 """Settings, from the environment or `.env`. `.env.example` explains each."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
@@ -15,11 +16,19 @@ from bot.channels.base import Misconfigured
 from understanding import embedding, speech
 from understanding.when.zones import zone_named
 
-PLATFORMS = ("telegram", "feishu")
-
 
 def _plain(value: Any) -> Any:
     return normalize("NFKC", value).strip() if isinstance(value, str) else value
+
+
+def _listed(value: Any, shape: str, example: str) -> Any:
+    if not isinstance(value, str):
+        return value
+    entries = re.split(r"[\s,;、]+", re.sub(r"\s*:\s*", ":", _plain(value).lower()))
+    for entry in filter(None, entries):
+        if not re.fullmatch(shape, entry):
+            raise ValueError(f"{entry!r} should look like {example}")
+    return frozenset(filter(None, entries))
 
 
 def _web_address(url: str) -> str:
@@ -67,6 +76,10 @@ class Settings(BaseSettings):
     kept_embeddings: Source = "local"
     kept_embeddings_model: str | None = None
 
+    kept_geocoder_url: Url | None = None
+    kept_overpass_url: Url | None = None
+    kept_gcj02_sources: Annotated[frozenset[str], NoDecode] = frozenset()
+
     _as_typed = field_validator("*", mode="before")(_plain)
 
     @field_validator("kept_timezone")
@@ -84,23 +97,12 @@ class Settings(BaseSettings):
     @field_validator("kept_allowed_users", mode="before")
     @classmethod
     def _listed_users(cls, value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        entries = [
-            "".join(entry.split()) for entry in _plain(value).lower().replace(";", ",").replace("、", ",").split(",")
-        ]
-        for entry in filter(None, entries):
-            platform, _, sender = entry.partition(":")
-            if (
-                platform not in PLATFORMS
-                or not sender
-                or ":" in sender
-                or (platform == "telegram" and not sender.isdigit())
-            ):
-                raise ValueError(
-                    f"{entry!r} should look like telegram:123 (a numeric id) or feishu:ou_x, with commas between"
-                )
-        return frozenset(filter(None, entries))
+        return _listed(value, r"telegram:\d+|feishu:\w+", "telegram:123 (a numeric id) or feishu:ou_x")
+
+    @field_validator("kept_gcj02_sources", mode="before")
+    @classmethod
+    def _listed_sources(cls, value: Any) -> Any:
+        return _listed(value, r"(telegram|feishu|owntracks|replay)(:(pin|live))?", "feishu or telegram:pin")
 
     @property
     def speech_model(self) -> str:

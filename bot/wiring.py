@@ -2,17 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
 from bot.settings import Settings
+from handlers.admission import Door
+from handlers.services import Platform, Services
+from handlers.turn import NO_MAPS
+from storage.database import Database
 from understanding.embedding import LocalEmbedder
 from understanding.interpreter import Interpreter
 from understanding.models.store import ModelUnavailable
+from understanding.places.maps import Maps
 from understanding.speech import LocalWhisper, Transcriber, TranscriptionApi
 
 if TYPE_CHECKING:
@@ -27,6 +33,17 @@ class Models:
     interpreter: Interpreter
     transcriber: Transcriber | None
     embedder: LocalEmbedder | None
+    maps: Maps = NO_MAPS
+
+    def serving(self, database: Database, clock: Callable[[], datetime], platforms: Mapping[str, Platform]) -> Services:
+        return Services(
+            database=database,
+            clock=clock,
+            interpreter=self.interpreter,
+            transcriber=self.transcriber,
+            maps=self.maps,
+            platforms=platforms,
+        )
 
     async def load(self, *, speech: bool) -> None:
         """One after the other, so that a small machine can still answer. A failure is logged, and retried on use."""
@@ -35,6 +52,15 @@ class Models:
             if isinstance(model, LocalEmbedder | LocalWhisper):
                 with suppress(ModelUnavailable):
                     await model.loading.wait()
+
+
+def door_for(settings: Settings, open_platform: str) -> Door:
+    return Door(
+        default_zone=settings.kept_timezone,
+        allowed=settings.kept_allowed_users,
+        gcj02_sources=settings.kept_gcj02_sources,
+        open_platforms=frozenset({open_platform}),
+    )
 
 
 @asynccontextmanager
@@ -65,4 +91,5 @@ async def models_for(settings: Settings) -> AsyncIterator[Models]:
             api = client(settings.kept_speech_base_url, settings.kept_speech_api_key, SPEECH_TIMEOUT_SECONDS)
             transcriber = TranscriptionApi(api, settings.speech_model)
         embedder = LocalEmbedder(settings.embeddings_model) if settings.kept_embeddings == "local" else None
-        yield Models(interpreter=Interpreter(llm, embedder), transcriber=transcriber, embedder=embedder)
+        maps = Maps(settings.kept_geocoder_url, settings.kept_overpass_url)
+        yield Models(interpreter=Interpreter(llm, embedder), transcriber=transcriber, embedder=embedder, maps=maps)

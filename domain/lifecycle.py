@@ -9,6 +9,7 @@ from domain.memory import Memory, Occurrence, Reason, Status, Trigger, TriggerKi
 from domain.recurrence import instant, latest_firing, next_firing, wall_clock
 
 DEFAULT_TIME = time(9)
+MOMENT = timedelta(seconds=1)
 NIGHT_ENDS = time(4)  # until then, the day that is beginning still counts as "tomorrow"
 
 
@@ -24,20 +25,27 @@ def next_morning(now: datetime, zone: ZoneInfo) -> Trigger:
 
 
 def advanced(trigger: Trigger, zone: ZoneInfo, *, after: datetime) -> Trigger:
-    coming = next_firing(trigger.repeat, clock_zone(trigger, zone), after=after) if trigger.repeat else None
-    return replace(trigger, next_at=coming)
+    repeat = trigger.repeat if trigger.kind is TriggerKind.TIME else None
+    return replace(trigger, next_at=next_firing(repeat, clock_zone(trigger, zone), after=after) if repeat else None)
+
+
+def fired(trigger: Trigger, memory: Memory, zone: ZoneInfo, now: datetime) -> Trigger:
+    """By the clock, which also runs a follower's delay."""
+    is_spent = trigger.kind is TriggerKind.SEQUENCE and not memory.repeats
+    return replace(advanced(trigger, zone, after=now), armed=not is_spent)
 
 
 def due_time(trigger: Trigger, zone: ZoneInfo, now: datetime) -> datetime:
     assert trigger.next_at
-    if trigger.repeat is None:
+    if trigger.repeat is None or trigger.kind is not TriggerKind.TIME:
         return trigger.next_at
     return latest_firing(trigger.repeat, clock_zone(trigger, zone), since=trigger.next_at, now=now)
 
 
 def reason_of(trigger: Trigger) -> Reason:
     by_interval = trigger.repeat is not None and trigger.repeat.step is not None
-    return Reason.NAMED if trigger.named and not by_interval else Reason.CHOSEN
+    is_named = trigger.kind is TriggerKind.SEQUENCE or (trigger.named and not by_interval)
+    return Reason.NAMED if is_named else Reason.CHOSEN
 
 
 def closed(memory: Memory, status: Status) -> Memory:
@@ -65,11 +73,36 @@ def pinged(memory: Memory, occurrence: Occurrence, now: datetime) -> Occurrence:
     return occurrence
 
 
+def counts_today(trigger: Trigger, zone: ZoneInfo, now: datetime) -> bool:
+    """For a place, person or event that was combined with a day."""
+    today = wall_clock(now, zone).date()
+    if trigger.repeat:
+        coming = next_firing(trigger.repeat, zone, after=instant(datetime.combine(today, time.min), zone) - MOMENT)
+        return coming is not None and wall_clock(coming, zone).date() == today
+    return trigger.on_day is None or trigger.on_day <= today
+
+
+def set_off(memory: Memory, trigger: Trigger, zone: ZoneInfo, now: datetime) -> Memory:
+    """A place, person or event has come first, so the times that stood beside it are not needed today."""
+    end_of_day = instant(datetime.combine(wall_clock(now, zone), time.max), zone)
+
+    def after(each: Trigger) -> Trigger:
+        if each is trigger:
+            is_spent = each.kind is TriggerKind.SEQUENCE and not memory.repeats
+            there_at = now if each.kind is TriggerKind.LOCATION and not each.leaving else None
+            return replace(each, next_at=None, armed=not is_spent, fired_at=now, there_at=there_at)
+        if each.kind is not TriggerKind.TIME or not each.next_at or trigger.implied:
+            return each
+        return advanced(each, zone, after=end_of_day) if each.next_at <= end_of_day or not each.repeat else each
+
+    return replace(memory, triggers=tuple(map(after, memory.triggers)), status=Status.ACTIVE)
+
+
 def without_days(trigger: Trigger, days: Collection[date], zone: ZoneInfo, now: datetime) -> Trigger:
     assert trigger.repeat
     today = wall_clock(now, zone).date()
     skipped = tuple(sorted(day for day in {*trigger.repeat.skipped, *days} if day >= today))
-    after = max(now, trigger.next_at - timedelta(seconds=1)) if trigger.next_at else now
+    after = max(now, trigger.next_at - MOMENT) if trigger.next_at else now
     return advanced(replace(trigger, repeat=replace(trigger.repeat, skipped=skipped)), zone, after=after)
 
 

@@ -59,7 +59,7 @@ class Trigger:
     kind: TriggerKind
     id: int = 0  # 0 until stored
     next_at: datetime | None = None
-    repeat: Repeat | None = None
+    repeat: Repeat | None = None  # on a place, person or event: the days on which it counts
     event_at: datetime | None = None  # what a one-off lead time runs ahead of
     ends_at: datetime | None = None
     zone: str | None = None  # set when the user named one: a repeat then stays on that clock
@@ -67,10 +67,13 @@ class Trigger:
     implied: bool = False  # Kept added it
     words: str = ""  # the place, person or activity, as the user put it
     leaving: bool = False
-    on_day: date | None = None  # a place that counts on one day only
+    on_day: date | None = None  # a place, person or event does not count before this day
     follows: int | None = None  # the id of the memory that comes first
     delay: timedelta = timedelta()
-    armed: bool = True  # for the kinds that do not run on the clock
+    armed: bool = True  # a one-off follower is spent once it has fired
+    is_placed: bool = False  # Kept knows where the place is
+    fired_at: datetime | None = None  # for the kinds that do not run on the clock
+    there_at: datetime | None = None  # when the user was known to be at the place; cleared when they leave
 
 
 class Outcome(StrEnum):
@@ -129,6 +132,7 @@ class Memory:
     triggers: tuple[Trigger, ...] = ()
     urgency: Urgency = Urgency.NORMAL
     waiting: bool = False
+    is_meeting: bool = False  # with its people: when it rings, so does what waits on them
     nag: Nag | None = None
     subject: str = ""
     attribute: str = ""

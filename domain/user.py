@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
+from domain.geofence import Whereabouts
 from domain.quiet_hours import QuietHours
 
 
@@ -22,8 +23,10 @@ class Address:
 class Asked(StrEnum):
     ZONE = "zone"
     WHEN = "when"
+    WHAT = "what"
     WHICH = "which"
     CONFIRM = "confirm"
+    PLACE_NAME = "place_name"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +66,9 @@ class User:
     quiet: QuietHours = field(default_factory=QuietHours)
     is_owner: bool = False
     dialogue: Dialogue = field(default_factory=Dialogue)
+    whereabouts: Whereabouts = field(default_factory=Whereabouts)
+    sharing_until: datetime | None = None  # when their live location runs out
+    places_version: int = 0
     last_number: int = 0
     revision: int = 0  # raised by every change to their memories
     erasures: int = 0  # raised by forgetting, which a cache cannot learn of from the rows that remain

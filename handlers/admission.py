@@ -5,7 +5,10 @@ import secrets
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from domain.messages import Incoming, Outgoing
+from eviltransform import gcj2wgs_exact
+
+from domain.geofence import Point
+from domain.messages import Incoming, Location, Outgoing
 from domain.user import Language, User
 from handlers import commands
 from handlers.services import Services
@@ -16,18 +19,20 @@ from storage.users import Code, Identity, Purpose
 from understanding.text import clean, language_of
 
 log = logging.getLogger(__name__)
+OFF_THE_MAP = 999.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class Door:
     default_zone: str
     allowed: frozenset[str] = frozenset()  # "telegram:123"
+    gcj02_sources: frozenset[str] = frozenset()  # "feishu", "telegram:pin"
     open_platforms: frozenset[str] = frozenset()  # whoever can reach these is at the machine, and already set up
 
 
 async def receive(services: Services, door: Door, event: Incoming) -> Outgoing | None:
     """Returns what to tell a stranger, who is stored nowhere. Once this returns, the event is safe."""
-    return await services.database.transact(lambda: _receive(services, door, _cleaned(event)))
+    return await services.database.transact(lambda: _receive(services, door, _cleaned(event, door)))
 
 
 async def owner_code(services: Services) -> str | None:
@@ -43,15 +48,26 @@ async def owner_code(services: Services) -> str | None:
     return await services.database.transact(issue)
 
 
-def _cleaned(event: Incoming) -> Incoming:
-    location = event.location
+def _on_gps(location: Location, platform: str, door: Door) -> Location:
+    if not Point(location.lat, location.lon).is_on_earth:
+        return replace(location, lat=OFF_THE_MAP, lon=OFF_THE_MAP, accuracy=None)  # NaN could not be stored as JSON
+    source = f"{platform}:{'live' if location.live or location.ended else 'pin'}"
+    lat, lon = (
+        gcj2wgs_exact(location.lat, location.lon)
+        if {platform, source} & door.gcj02_sources
+        else (location.lat, location.lon)
+    )
+    return replace(location, lat=lat, lon=lon, title=location.title and clean(location.title))
+
+
+def _cleaned(event: Incoming, door: Door) -> Incoming:
     return replace(
         event,
         text=clean(event.text),
         contact=event.contact and clean(event.contact),
         forwarded_from=event.forwarded_from and clean(event.forwarded_from),
         press=event.press and clean(event.press),
-        location=replace(location, title=clean(location.title)) if location and location.title else location,
+        location=event.location and _on_gps(event.location, event.address.platform, door),
     )
 
 

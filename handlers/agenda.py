@@ -31,13 +31,21 @@ def between(memories: Iterable[Memory], first: date, last: date, zone: ZoneInfo)
 
 
 def is_overdue(memory: Memory) -> bool:
-    return memory.open is not None and not (memory.open.snoozed and memory.open.again_at)
+    """What rang for a place or a person is not late: it waits for the next visit or meeting."""
+    if memory.open is None or (memory.open.snoozed and memory.open.again_at):
+        return False
+    rang_for = next((each.kind for each in memory.triggers if each.id == memory.open.trigger_id), None)
+    return rang_for not in (TriggerKind.LOCATION, TriggerKind.PERSON)
 
 
 def line(memory: Memory, words: Words, moment: datetime | None = None) -> str:
-    if not memory.triggers or not memory.is_live:
+    if not memory.is_live or (memory.type not in REMINDER_TYPES and all(each.implied for each in memory.triggers)):
         return wording.with_date_said(memory, words, whole=False)
-    details = [wording.condition(each, words) for each in memory.triggers if each.kind is not TriggerKind.TIME]
+    details = [
+        wording.condition(each, words)
+        for each in memory.triggers
+        if each.kind is not TriggerKind.TIME and not each.implied
+    ]
     if moment is None and memory.clock and memory.clock.repeat:
         details.append(repeats.describe(memory.clock.repeat, memory.clock.zone, words))
     if moment := moment or (memory.open.due_at if memory.open and is_overdue(memory) else memory.next_at):

@@ -20,7 +20,8 @@ async def answer(turn: Turn, item: Item) -> None:
     if item.numbers:
         _show(turn, [memory for memory in await memories.numbered(turn.user.id, item.numbers) if memory.is_live])
     elif question.seeks is Seeks.WAITING:
-        _list(turn, [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting])
+        awaited = [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting]
+        _list(turn, awaited, "nobody_awaited")
     elif item.when and item.when.has_day and not question.topic:
         await _agenda(turn, item.when)
     elif question.seeks is Seeks.PLANS and not question.topic:
@@ -72,8 +73,8 @@ def _show(turn: Turn, found: list[Memory]) -> None:
         turn.tell("not_known")
 
 
-def _list(turn: Turn, found: list[Memory]) -> None:
+def _list(turn: Turn, found: list[Memory], if_none: str = "nothing_found") -> None:
     if found:
         turn.say("\n".join(agenda.line(memory, turn.words) for memory in found[: listing.PAGE]), *found[: listing.PAGE])
     else:
-        turn.tell("nothing_found")
+        turn.tell(if_none)

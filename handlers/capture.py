@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from domain.memory import Attachment, Memory, Trigger
-from handlers import receipt
+from domain.memory import Attachment, Evidence, Memory, Trigger
+from handlers import conditions, people, receipt
 from handlers.turn import Result, Turn
 from understanding import checks
 from understanding.checks import Draft
@@ -26,13 +26,26 @@ def drafted(turn: Turn, item: Item) -> Draft:
 
 async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
     draft = drafted(turn, item)
-    if twin := await _twin(turn, draft.memory):
-        evidence = tuple(sorted(twin.evidence + draft.memory.evidence, key=lambda said: said.said_at))
-        twin = await turn.change(twin, replace(twin, evidence=evidence), undoable=False)
+    new, twins = draft.memory, await _with_the_same_words(turn, draft.memory)
+    if twin := next((old for old in twins if _sets_nothing_new(new, old)), None):
+        twin = await turn.change(twin, replace(twin, evidence=_said_by_both(twin, new)), undoable=False)
         turn.result = Result.NEW if turn.result is Result.NEW else Result.MERGED
         await receipt.give(turn, twin, heading="already_kept")
+        return
+    new = await conditions.prepared(turn, new)
+    if twin := next((old for old in twins if old.triggers and all(each.implied for each in old.triggers)), None):
+        # "Buy stamps", then "buy stamps at 5": the task gets its time.
+        memory = await turn.change(
+            twin, replace(new, id=twin.id, number=twin.number, evidence=_said_by_both(twin, new))
+        )
     else:
-        await receipt.give(turn, await turn.create(draft.memory), draft.timing, heading=heading)
+        memory = await turn.create(new)
+    await people.learn(turn, memory)
+    await receipt.give(turn, memory, draft.timing, heading=heading)
+
+
+def _said_by_both(old: Memory, new: Memory) -> tuple[Evidence, ...]:
+    return tuple(sorted(old.evidence + new.evidence, key=lambda said: said.said_at))
 
 
 async def note(turn: Turn, text: str) -> None:
@@ -50,11 +63,11 @@ def _letters(text: str) -> str:
     return "".join(fold(text).split()).strip(".。!")
 
 
-async def _twin(turn: Turn, new: Memory) -> Memory | None:
+async def _with_the_same_words(turn: Turn, new: Memory) -> list[Memory]:
     wanted = _letters(new.text)
     alike = turn.shelf.sharing_words(new.text, types=[new.type], limit=10)
     same = [key for key in alike if _letters(turn.shelf.card(key).text) == wanted]
-    return next((old for old in await turn.load(*same) if old.is_live and _sets_nothing_new(new, old)), None)
+    return [old for old in await turn.load(*same) if old.is_live]
 
 
 def _sets_nothing_new(new: Memory, old: Memory) -> bool:
@@ -62,7 +75,7 @@ def _sets_nothing_new(new: Memory, old: Memory) -> bool:
         return False
     if all(trigger.implied for trigger in new.triggers):
         return not new.triggers or old.next_at is not None
-    return all(any(_same(trigger, other) for other in old.triggers) for trigger in new.triggers)
+    return all(any(_same(trigger, other) for other in old.triggers) for trigger in new.triggers if not trigger.implied)
 
 
 def _same(one: Trigger, other: Trigger) -> bool:

@@ -59,9 +59,9 @@ def _is_open_task(turn: Turn, memory: Memory) -> bool:
     return False
 
 
-def _report(turn: Turn, key: str, memory: Memory) -> None:
+def _report(turn: Turn, key: str, memory: Memory, *details: str) -> None:
     coming = [turn.words("next", when=turn.words.when(memory.next_at))] if memory.next_at else []
-    turn.say("\n".join([turn.words(key, label=wording.label(memory)), *coming]), memory)
+    turn.say("\n".join([turn.words(key, label=wording.label(memory)), *details, *coming]), memory)
 
 
 def _passing_next_firing(turn: Turn, memory: Memory) -> Memory:
@@ -87,7 +87,10 @@ async def complete(turn: Turn, memory: Memory, *, may_be_early: bool = True) -> 
 
 async def answer(turn: Turn, memory: Memory, outcome: Outcome, new: Memory | None = None) -> Memory:
     """Closes the open occurrence, and the memory with it unless it repeats."""
-    return await turn.change(memory, lifecycle.answered(new or memory), outcome)
+    memory = await turn.change(memory, lifecycle.answered(new or memory), outcome)
+    if outcome is Outcome.DONE:
+        turn.completed.append(memory)
+    return memory
 
 
 async def skip(turn: Turn, memory: Memory, when: When | None = None) -> None:
@@ -103,7 +106,12 @@ async def skip(turn: Turn, memory: Memory, when: When | None = None) -> None:
         new = await turn.change(memory, new) if stays_open else await answer(turn, memory, Outcome.SKIPPED, new)
     else:
         new = await answer(turn, memory, Outcome.SKIPPED, memory if memory.open else _passing_next_firing(turn, memory))
-    _report(turn, "skipped", new)
+    spared = (
+        [turn.words("skipped_days", days=turn.words.joined(list(map(turn.words.dated, days))))]
+        if 0 < len(days) < 4
+        else []
+    )
+    _report(turn, "skipped", new, *spared)
 
 
 def _days_named(turn: Turn, when: When | None) -> list[date]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from domain.memory import Memory
-from handlers import answering, capture, closing, forgetting, listing, revise, settings, undoing
+from handlers import answering, capture, closing, forgetting, listing, places, revise, settings, undoing
 from handlers.services import Platform
 from handlers.turn import Turn
 from storage import memories, users
@@ -119,6 +119,7 @@ _HANDLERS: dict[str, Callable[[Turn, str], Awaitable[None]]] = {
     "forget": _forget,
     "remember": capture.note,
     "find": answering.find,
+    "place": places.command,
     "timezone": settings.timezone,
     "quiet": settings.quiet,
 }

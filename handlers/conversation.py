@@ -1,12 +1,22 @@
 """A message in words, once read: each thing in it goes to the handler for its act."""
 
-from domain.memory import TriggerKind
 from domain.user import Language
-from handlers import answering, capture, closing, edits, forgetting, questions, revise, settings, undoing
+from handlers import (
+    answering,
+    capture,
+    closing,
+    edits,
+    events,
+    forgetting,
+    places,
+    questions,
+    revise,
+    settings,
+    undoing,
+)
 from handlers.turn import Turn
 from storage import inbox, memories
 from understanding.reading import Act, Item, Reading
-from understanding.when.zones import zone_of_place
 
 
 async def respond(turn: Turn, text: str, reading: Reading) -> None:
@@ -42,6 +52,8 @@ async def _act(turn: Turn, item: Item) -> None:
             await capture.store(turn, item)
         case Act.QUERY:
             await answering.answer(turn, item)
+        case Act.DONE if item.text and not item.numbers and await events.activity_over(turn, item.text, is_plain=False):
+            pass
         case Act.DONE | Act.SKIP | Act.CANCEL:
             await closing.by_words(turn, item)
         case Act.REVISE | Act.SNOOZE:
@@ -51,7 +63,9 @@ async def _act(turn: Turn, item: Item) -> None:
         case Act.UNDO:
             await undoing.take_back(turn)
         case Act.EVENT:
-            await _event(turn, item)
+            await events.report(turn, item)
+        case Act.NAME_PLACE if await places.is_being_named(turn, item.text):
+            await places.name_spot(turn, item.text, places.last_spot(turn))
         case Act.NAME_PLACE:
             await capture.note(turn, item.quote)
         case Act.SET_LANGUAGE:
@@ -63,11 +77,3 @@ async def _act(turn: Turn, item: Item) -> None:
             turn.tell("acknowledged")
         case Act.NONE:
             turn.tell("nothing_kept")
-
-
-async def _event(turn: Turn, item: Item) -> None:
-    for cue in item.cues:
-        zone = zone_of_place(cue.words) if cue.kind is TriggerKind.LOCATION and not cue.leaving else None
-        if zone and await settings.travel(turn, zone):
-            return
-    turn.tell("nothing_waits")

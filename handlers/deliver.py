@@ -86,7 +86,7 @@ async def _next(address: Address, now: datetime) -> Delivery | None:
         return None
     silent = all(verdicts[ping.id] is Verdict.SEND_SILENTLY for ping in going)
     return Delivery(
-        message=replace(_worded(user, [(rung[ping.occurrence_id], ping) for ping in going], now), silent=silent),
+        message=replace(await _worded(user, [(rung[ping.occurrence_id], ping) for ping in going], now), silent=silent),
         user_id=user.id,
         row_ids=tuple(ping.id for ping in going),
         failures=max(ping.failures for ping in going),
@@ -106,13 +106,14 @@ def _verdict(user: User, rung: Rung | None, ping: Ping, now: datetime) -> Verdic
     return verdict_in_quiet_hours(rung.memory, ping.reason, now - ping.due_at)
 
 
-def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> Outgoing:
+async def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> Outgoing:
     words, rung = Words.of(user, now), [each for each, _ in going]
     attachments = (each.memory.attachment for each in rung)
     platform = going[0][1].address.platform
     return Outgoing(
         text="\n\n".join(pings.ringing(each, ping.reason, ping.due_at, words) for each, ping in going),
-        buttons=pings.buttons(rung, words, numbered=len(rung) > 1),
+        buttons=pings.buttons(rung, words, numbered=len(rung) > 1)
+        + await pings.offer_to_save(user, rung[0].memory, words),
         is_ping=True,
         reply_to=next((each.message_id for each in attachments if each and each.platform == platform), None),
         cause=next(filter(None, (ping.cause for _, ping in going)), None),

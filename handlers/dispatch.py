@@ -1,22 +1,21 @@
 """The inbox's step. Slow work comes first, outside any transaction; then one transaction holds all that follows."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import timedelta
 
-from domain.messages import Incoming
-from domain.user import Asked, User
-from handlers import capture, commands, conversation, presses, questions, settings
+from domain.messages import Incoming, Location
+from domain.user import User
+from handlers import capture, commands, conversation, movement, people, presses, sequences, settings
 from handlers.listening import Unheard, transcript_of
 from handlers.services import Services
 from handlers.shelf import Shelf
 from handlers.turn import Result, Turn
 from storage import inbox, memories, users
 from storage.inbox import Entry
+from understanding.checks import LONGEST_NAME
 from understanding.reading import Utterance
-from understanding.when.zones import zone_at
 
 log = logging.getLogger(__name__)
 LONGEST_TEXT = 4096
@@ -53,11 +52,13 @@ async def _commit(services: Services, entry: Entry, shelf: Shelf, job: Job) -> N
         user = await users.lock(entry.user_id)
         if user is None or not await inbox.finish(entry):
             return None
-        turn = Turn(user=user, event=entry.event, now=services.clock(), shelf=shelf)
+        turn = Turn(user=user, event=entry.event, now=services.clock(), shelf=shelf, maps=services.maps)
         await job(turn)
+        await sequences.follow_up(turn)
         await turn.finish()
         if turn.user.erasures != user.erasures:
             services.shelves.drop(user.id)
+            services.atlases.drop(user.id)
         return turn
 
     if turn := await services.database.transact(work):
@@ -78,11 +79,13 @@ async def _prepare(services: Services, user: User, shelf: Shelf, event: Incoming
     if press := event.press:
         return lambda turn: presses.press(turn, press)
     if event.location:
-        return await _position(event)
+        return await _position(services, user, event.location)
+    if name := event.contact:
+        return lambda turn: _contact(turn, name)
     if len(text) > LONGEST_TEXT:
         return _refusal("too_long", n=LONGEST_TEXT)
     if event.voice:
-        heard = await transcript_of(event.voice, user, platform, services.transcriber, [])
+        heard = await transcript_of(event.voice, user, platform, services.transcriber, await people.hints(user.id))
         text = f"{heard}\n{text}".strip()
     job = await _prepare_words(services, user, shelf, replace(event, text=text))
 
@@ -96,10 +99,10 @@ async def _prepare(services: Services, user: User, shelf: Shelf, event: Incoming
 
 async def _prepare_words(services: Services, user: User, shelf: Shelf, event: Incoming) -> Job:
     text = event.text
+    if sender := event.forwarded_from:
+        return lambda turn: _forward(turn, sender[:LONGEST_NAME], text)
     if not text:
         return _refusal("unsupported")
-    if sender := event.forwarded_from:
-        return lambda turn: capture.forward(turn, sender, text)
     if command := commands.parse(text):
         if event.edited:
             return _refusal("edited_command")
@@ -120,15 +123,24 @@ async def _with_context(utterance: Utterance, user: User, shelf: Shelf) -> Utter
     return replace(utterance, shown=tuple(shown), recent=numbers)
 
 
-async def _position(event: Incoming) -> Job:
-    assert event.location
-    zone = await asyncio.to_thread(zone_at, event.location.lat, event.location.lon)
+async def _position(services: Services, user: User, location: Location) -> Job:
+    zone = await movement.zone_of(location, user)
 
-    async def set_zone(turn: Turn) -> None:
-        question = questions.pending(turn)
-        if question and question.about is Asked.ZONE:
-            await settings.choose_zone(turn, zone)
-        elif not event.edited:
-            turn.tell("unsupported")
+    async def take(turn: Turn) -> None:
+        await movement.take_location(turn, location, await services.atlases.of(turn.user), zone)
 
-    return set_zone
+    return take
+
+
+async def _contact(turn: Turn, name: str) -> None:
+    await people.met(turn, name)
+    if not turn.has_rung:
+        turn.tell("nothing_waits")
+
+
+async def _forward(turn: Turn, sender: str, text: str) -> None:
+    if text:
+        await capture.forward(turn, sender, text)
+    await people.met(turn, sender)
+    if not text and not turn.has_rung:
+        turn.tell("unsupported")

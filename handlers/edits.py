@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from domain import lifecycle
 from domain.memory import Memory, Status
-from handlers import capture, closing, receipt
+from handlers import capture, closing, conditions, people, receipt
 from handlers.turn import Turn
 from understanding.reading import Item
 from understanding.when.resolve import Problem, Timing
@@ -43,4 +43,6 @@ async def _rewrite(turn: Turn, old: Memory, item: Item) -> None:
             # Mending a typo does not ring again; a new time that has already gone is asked about.
             new = replace(new, triggers=old.triggers, open=old.open, status=old.status)
             timing = Timing(problem=Problem.PAST) if old.clock and old.clock.next_at else Timing()
-    await receipt.give(turn, await turn.change(old, new), timing, heading="changed")
+    new = await turn.change(old, await conditions.prepared(turn, new))
+    await people.learn(turn, new)
+    await receipt.give(turn, new, timing, heading="changed")

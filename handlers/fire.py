@@ -1,18 +1,23 @@
 """The scheduler's step: what is due becomes an occurrence and a ping, in one transaction."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, time
 
 from domain import lifecycle
-from domain.memory import Memory, Occurrence, Reason, Urgency
+from domain.memory import Memory, Occurrence, Reason, Trigger, TriggerKind
+from domain.recurrence import instant, wall_clock
 from domain.user import User
+from handlers import movement, people
+from handlers.ringing import ping_for
+from handlers.turn import Turn
 from storage import outbox, schedule, users
 from storage.codec import new_id
 from storage.database import Database
-from storage.outbox import Ping, Priority
+from storage.outbox import Ping
 from storage.schedule import Firing
 
 BATCH = 250
+LAST_CHANCE = time(21)
 
 
 async def fire_due(database: Database, now: datetime) -> int:
@@ -20,39 +25,36 @@ async def fire_due(database: Database, now: datetime) -> int:
     return await database.transact(lambda: _fire_batch(now))
 
 
-def ping_for(user: User, memory: Memory, occurrence: Occurrence, due_at: datetime, reason: Reason) -> Ping:
-    priority = Priority.URGENT_PING if memory.urgency is Urgency.URGENT else Priority.PING
-    return Ping(
-        user_id=user.id,
-        address=user.address,
-        occurrence_id=occurrence.id,
-        due_at=due_at,
-        reason=reason,
-        priority=priority,
-    )
-
-
 async def _fire_batch(now: datetime) -> int:
-    due = await schedule.due(now, BATCH)
-    if not due:
+    due, ran_out = await schedule.due(now, BATCH), await users.sharing_ran_out(now)
+    if not due and not ran_out:
         return 0
-    held = await users.lock_free(set(due.values()))
-    firings, pings = [], []
+    held = await users.lock_free({*due.values(), *ran_out})
     # Read again under the lock: another process may have fired them meanwhile.
-    for memory in await schedule.load([key for key, user_id in due.items() if user_id in held]):
-        if fired := _fire(held[due[memory.id]], memory, now):
-            firings.append(fired[0])
-            pings.append(fired[1])
-    await schedule.record(firings)
-    await outbox.add_pings(pings, now)
-    return len(firings)
+    loaded = await schedule.load([key for key, user_id in due.items() if user_id in held])
+    fired = list(filter(None, (_fire(held[due[memory.id]], memory, now) for memory in loaded)))
+    await schedule.record([firing for firing, _ in fired])
+    await outbox.add_pings([ping for _, ping in fired if ping], now)
+    meetings = [(firing.before, ping) for firing, ping in fired if ping and firing.before.is_meeting and firing.is_new]
+    ended = [
+        user_id for user_id in ran_out if user_id in held and (until := held[user_id].sharing_until) and until <= now
+    ]
+    for user_id in {*ended, *(ping.user_id for _, ping in meetings)}:
+        turn = Turn.unprompted(held[user_id], now)
+        for memory, ping in (each for each in meetings if each[1].user_id == user_id):
+            await people.met(turn, ", ".join(memory.people), ping.reason)
+        if user_id in ended:
+            await movement.end_sharing(turn)
+        await turn.finish()
+    return len(fired) + len(ended)
 
 
-def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping] | None:
+def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | None] | None:
     due = [each for each in memory.triggers if each.next_at and each.next_at <= now]
-    triggers = tuple(
-        lifecycle.advanced(each, user.zone, after=now) if each in due else each for each in memory.triggers
-    )
+    if due and (evening := _fallback_put_off(user, memory, due, now)):
+        triggers = tuple(replace(each, next_at=evening) if each in due else each for each in memory.triggers)
+        return Firing(user_id=user.id, before=memory, triggers=triggers), None
+    triggers = tuple(lifecycle.fired(each, memory, user.zone, now) if each in due else each for each in memory.triggers)
     if due:
         due_at, trigger = max(
             ((lifecycle.due_time(each, user.zone, now), each) for each in due), key=lambda pair: pair[0]
@@ -66,3 +68,14 @@ def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping] | No
         return None
     firing = Firing(user_id=user.id, before=memory, triggers=triggers, occurrence=occurrence)
     return firing, ping_for(user, memory, occurrence, due_at, reason)
+
+
+def _fallback_put_off(user: User, memory: Memory, due: list[Trigger], now: datetime) -> datetime | None:
+    """While live location can still fire the place, its fallback time waits for the evening."""
+    is_a_fallback = all(each.implied for each in due) and any(
+        each.kind is TriggerKind.LOCATION and not each.implied and each.is_placed for each in memory.triggers
+    )
+    if not is_a_fallback or not user.whereabouts.is_shared(now) or not due[0].next_at:
+        return None
+    evening = instant(datetime.combine(wall_clock(due[0].next_at, user.zone), LAST_CHANCE), user.zone)
+    return evening if evening > now else None

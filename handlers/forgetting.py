@@ -5,7 +5,7 @@ from dataclasses import replace
 from domain.memory import ALL_STATUSES, ALL_TYPES, Memory
 from domain.messages import Button
 from domain.user import Asked, Dialogue
-from handlers import targets
+from handlers import people, places, sequences, targets
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from storage import inbox, memories, outbox, undo, users
@@ -37,10 +37,10 @@ async def ask_about(turn: Turn, words: str) -> None:
 
 
 async def forget(turn: Turn, doomed: list[Memory]) -> None:
-    await erase(turn, doomed)
     # Enough to recognise it by, without the digits that it may have been forgotten for.
     labels = [f"{_DIGIT.sub('•', wording.shortened(memory.text, 30))} · #{memory.number}" for memory in doomed]
     turn.tell("forgot", labels=turn.words.joined(labels))
+    await erase(turn, doomed)
 
 
 async def erase(turn: Turn, doomed: list[Memory]) -> None:
@@ -48,9 +48,12 @@ async def erase(turn: Turn, doomed: list[Memory]) -> None:
     await inbox.mark_forgotten({said.message_key for memory in doomed for said in memory.evidence}, turn.now)
     await outbox.drop_replies_showing(user.id, ids)
     await memories.erase(user.id, ids)
+    await people.unlearn(turn, doomed)
+    await places.drop_unwanted(turn)
+    await sequences.orphan(turn, doomed, is_forgotten=True)
     await undo.bar(user.id, turn.now)
     turn.changes[:] = [change for change in turn.changes if not (change.after and change.after.id in ids)]
-    turn.user = replace(user, erasures=user.erasures + 1)
+    turn.user = replace(turn.user, erasures=user.erasures + 1, dialogue=replace(user.dialogue, question=None))
 
 
 async def ask_about_all(turn: Turn) -> None:

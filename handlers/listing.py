@@ -6,7 +6,7 @@ from math import ceil
 
 from domain.memory import Memory, MemoryType, Status, TriggerKind
 from domain.messages import Button
-from handlers import agenda
+from handlers import agenda, conditions
 from handlers.turn import Turn
 from storage import memories
 from storage.memories import LIVE
@@ -52,13 +52,15 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
     skip = (page - 1) * PAGE
     if set(view.types) <= set(agenda.REMINDER_TYPES):
         ordered = sorted(await memories.of_types(user_id, view.types), key=lambda memory: _place(turn, memory))
-        rows = [(words(SECTIONS[_place(turn, memory)[0]]), memory) for memory in ordered[skip : skip + PAGE]]
+        headings = ["", *map(words, SECTIONS)]
+        rows = [(headings[_place(turn, memory)[0] + 1], memory) for memory in ordered[skip : skip + PAGE]]
     else:
         newest = await memories.newest(user_id, view.types, view.statuses, skip=skip, limit=PAGE)
         rows = [(words(f"view_{name}"), memory) for memory in newest]
     for heading in dict.fromkeys(heading for heading, _ in rows):
         under = [memory for each, memory in rows if each == heading]
-        turn.say("\n".join([heading, *(agenda.line(memory, words) for memory in under)]), *under)
+        lines = [await _line(turn, memory) for memory in under]
+        turn.say("\n".join(filter(None, [heading, *lines])), *under)
     if not rows:
         turn.tell("empty_view", view=words(f"view_{name}"))
     if pages > 1:
@@ -70,9 +72,19 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
     turn.offer(*(Button("list", f"{words(f'view_{key}')} {n}", f"{key}:1") for key, n in counts.items() if n))
 
 
+async def _line(turn: Turn, memory: Memory) -> str:
+    places = [
+        each for each in memory.triggers if each.kind is TriggerKind.LOCATION and not each.implied and memory.is_live
+    ]
+    is_blind = any([await conditions.is_blind(turn, each) for each in places])
+    return agenda.line(memory, turn.words) + (turn.words("list_blind") if is_blind else "")
+
+
 def _place(turn: Turn, memory: Memory) -> tuple[int, datetime, int]:
     has_condition = any(each.kind is not TriggerKind.TIME and not each.implied for each in memory.triggers)
     moment = memory.next_at or memory.said_at
+    if conditions.fits_the_moment(memory, turn.now):
+        return -1, moment, memory.id  # first, under no heading
     if memory.open and agenda.is_overdue(memory):
         section, moment = "overdue", memory.open.due_at
     elif memory.repeats:

@@ -6,9 +6,12 @@ from datetime import datetime, timedelta
 
 from domain.memory import Memory, Occurrence, Outcome, Reason, Status, TriggerKind
 from domain.messages import Button
+from domain.user import User
+from handlers import places
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
 from storage import memories, occurrences
+from storage import places as stored_places
 
 NOTICEABLY_LATE = timedelta(minutes=2)
 SNOOZES = (timedelta(minutes=15), timedelta(hours=1))
@@ -80,3 +83,21 @@ def buttons(rung: Sequence[Rung], words: Words, *, numbered: bool) -> tuple[tupl
             row.append(Button("skip", words("button_skip"), str(key)))
         rows.append(tuple(row))
     return tuple(rows)
+
+
+def place_of(memory: Memory) -> str | None:
+    """The place for which it last rang."""
+    rang = [each for each in memory.triggers if each.kind is TriggerKind.LOCATION and each.fired_at]
+    return rang[0].words if rang else None
+
+
+async def offer_to_save(user: User, memory: Memory, words: Words) -> tuple[tuple[Button, ...], ...]:
+    """After 我到盒马了, if Kept knows where the user is but not where 盒马 is."""
+    trigger = next((each for each in memory.triggers if memory.open and each.id == memory.open.trigger_id), None)
+    if trigger is None or trigger.kind is not TriggerKind.LOCATION or trigger.leaving or trigger.implied:
+        return ()
+    if not user.whereabouts.is_known(words.now) or any(
+        each.points for each in places.among(await stored_places.of(user.id), trigger)
+    ):
+        return ()
+    return ((Button("place", words("button_save_place", place=trigger.words), str(memory.id)),),)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from domain import lifecycle
 from domain.memory import Occurrence, Outcome
 from domain.user import Asked
-from handlers import closing, forgetting, listing, pings, revise, undoing
+from handlers import closing, forgetting, listing, people, pings, places, revise, undoing
 from handlers.turn import Result, Turn
 from storage import occurrences, outbox
 from understanding.when.zones import zone_named
@@ -29,6 +29,9 @@ async def press(turn: Turn, data: str) -> None:
         elif action in ("list", "page") and first in listing.VIEWS:
             turn.replaces = turn.event.message_id
             await listing.show(turn, first, _number(second))
+        elif action in ("same", "other"):
+            if not await people.settle(turn, _number(first), second, is_same=action == "same"):
+                raise Stale
         elif first == "all":
             await _confirmed(turn, data)
         elif action in ("done", "skip", "snooze") and not first.startswith("m"):
@@ -72,6 +75,8 @@ async def _on_a_memory(turn: Turn, action: str, memory_id: int, detail: str) -> 
         await closing.cancel(turn, memory)
     elif action == "move" and memory.is_live and len(detail) <= 10:
         await revise.move(turn, memory, datetime.fromtimestamp(_number(detail), UTC))
+    elif action == "place" and (name := pings.place_of(memory)) and turn.user.whereabouts.is_known(turn.now):
+        await places.name_spot(turn, name, turn.user.whereabouts.fix)
     elif action == "pin" and memory.is_live and (not detail or zone_named(detail)):
         await revise.pin(turn, memory, zone_named(detail) if detail else None)
     else:

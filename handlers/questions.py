@@ -3,12 +3,13 @@
 from datetime import timedelta
 
 from domain.user import Asked, Question
-from handlers import presses, settings
+from handlers import places, presses, revise, settings
 from handlers.turn import Turn
 from understanding.builtin.clause import Clause
 from understanding.builtin.replies import pointing
 from understanding.builtin.splitting import clause_of
 from understanding.keywords import is_specific, share_found
+from understanding.places.names import PlaceName
 from understanding.reading import Act, Item
 from understanding.when.zones import zone_in_answer
 
@@ -35,10 +36,26 @@ async def take_answer(turn: Turn, text: str, items: tuple[Item, ...]) -> bool:
         elif _is_a_bare_name(clause, items):
             await settings.timezone(turn, text)
         return bool(zone) or _is_a_bare_name(clause, items)
+    if (
+        question.about is Asked.WHAT
+        and len(items) == 1
+        and items[0].act is Act.STORE
+        and not (items[0].when or items[0].cues)
+    ):
+        for memory in await turn.load(*question.memory_ids):
+            await revise.apply(turn, memory, Item(act=Act.REVISE, quote=text, new_text=clause.task or text))
+            return True
+    if question.about is Asked.PLACE_NAME and _is_a_bare_name(clause, items) and PlaceName.of(clause.text).kind:
+        await places.name_spot(turn, clause.text, places.last_spot(turn))
+        return True
     if not question.presses:
         return False
     if clause.is_all("yes") and len(set(question.presses)) == 1:
         await presses.press(turn, question.presses[0])
+    elif items[0].act is Act.ACKNOWLEDGE and question.presses[0].startswith("same:"):
+        await presses.press(
+            turn, question.presses[0].replace("same:", "other:", 1) if clause.has("no") else question.presses[0]
+        )
     elif items[0].act is Act.ACKNOWLEDGE:
         turn.tell("nothing_changed")
     elif question.about is Asked.WHICH and (choice := await _choice(turn, question, clause, items[0])):

@@ -4,16 +4,18 @@ from datetime import timedelta
 from itertools import islice, takewhile
 
 from domain import calendars, lifecycle
-from domain.memory import Memory, Trigger, TriggerKind
+from domain.memory import Memory, MemoryType, Trigger, TriggerKind
 from domain.messages import Button
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.recurrence import firings
 from domain.user import Asked
+from handlers import conditions
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from understanding.when.resolve import Timing
 
 NO_TIMING = Timing()
+_SILENT_TYPES = (MemoryType.KNOWLEDGE, MemoryType.THOUGHT, MemoryType.INTENT)
 
 
 async def give(turn: Turn, memory: Memory, timing: Timing = NO_TIMING, *, heading: str | None = None) -> None:
@@ -26,12 +28,13 @@ async def give(turn: Turn, memory: Memory, timing: Timing = NO_TIMING, *, headin
         turn.say("\n".join(lines), memory)
         return
     lines.append(wording.in_full(memory, words))
-    if not memory.triggers and not heading:
+    if not heading and memory.type in _SILENT_TYPES and all(each.implied for each in memory.triggers):
         lines.append(words(f"kept_{memory.type}"))
     for trigger in memory.triggers:
-        lines += (
-            _about_the_clock(turn, memory, trigger) if trigger.kind is TriggerKind.TIME else [words("cannot_fire_yet")]
-        )
+        if trigger.kind is TriggerKind.TIME:
+            lines += _about_the_clock(turn, memory, trigger)
+        elif not trigger.implied:
+            lines += await conditions.remarks(turn, trigger)
     if timing.no_thirtieth:
         lines.append(words("no_thirtieth"))
     if timing.triggers and not turn.user.zone_chosen:

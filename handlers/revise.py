@@ -8,11 +8,13 @@ import regex
 
 from domain import lifecycle
 from domain.memory import ALL_TYPES, TASK_TYPES, Evidence, Memory, MemoryType, Status, Trigger, TriggerKind
-from handlers import agenda, capture, receipt, targets
+from domain.user import Asked
+from handlers import agenda, capture, conditions, people, receipt, targets
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from understanding.checks import triggers_for
 from understanding.reading import Act, Item
+from understanding.text import fold
 from understanding.when.amend import amended
 from understanding.when.phrase import When
 from understanding.when.resolve import Problem, Timing, resolve
@@ -23,9 +25,12 @@ DEFAULT_SNOOZE = When(delay=timedelta(hours=1))
 async def by_words(turn: Turn, item: Item) -> None:
     is_rewording = bool(item.new_text) and not item.when and not item.cues
     meant = await targets.find(turn, item, ALL_TYPES if is_rewording else TASK_TYPES)
-    if not meant.memories:
+    if not meant.memories or (item.otherwise and not any(_fits(turn, each, item) for each in meant.memories)):
         if item.otherwise:
             await capture.store(turn, item.otherwise)
+            if item.act is Act.SNOOZE and not item.text and turn.changes:  # "remind me at 4"
+                turn.tell("ask_what")
+                turn.ask(Asked.WHAT, memory=turn.changes[-1].after)
         else:
             targets.say_none(turn, item, meant)
     elif meant.is_settled and (len(meant.memories) == 1 or all(each.open for each in meant.memories)):
@@ -33,6 +38,15 @@ async def by_words(turn: Turn, item: Item) -> None:
             await apply(turn, memory, item)
     else:
         _ask_which(turn, meant.memories, item)
+
+
+def _fits(turn: Turn, memory: Memory, item: Item) -> bool:
+    """For words that could as well be a new thing."""
+    if item.replaced_text:
+        return fold(item.replaced_text) in fold(memory.text)
+    if item.text or turn.event.reply_to:
+        return True
+    return memory.open is not None or memory.clock is None or memory.clock.implied
 
 
 def _ask_which(turn: Turn, candidates: list[Memory], item: Item) -> None:
@@ -73,6 +87,9 @@ async def apply(turn: Turn, memory: Memory, item: Item) -> None:
     if item.when and item.when.said().keys() == {"zone"} and clock and clock.repeat:
         await pin(turn, memory, item.when.zone)
         return
+    if item.nag and not item.nag.limit:
+        await _stop_nagging(turn, memory)
+        return
     timing = _timing(turn, memory, item)
     if timing.problem:
         await receipt.give(turn, memory, timing)
@@ -83,7 +100,16 @@ async def apply(turn: Turn, memory: Memory, item: Item) -> None:
     elif _reads_the_same(turn, memory, new := _revised(turn, memory, item, timing)):
         await receipt.give(turn, memory, heading="nothing_changed")
     else:
-        await receipt.give(turn, await turn.change(memory, new), timing, heading="changed")
+        new = await turn.change(memory, await conditions.prepared(turn, new))
+        await people.learn(turn, new)
+        await receipt.give(turn, new, timing, heading="changed")
+
+
+async def _stop_nagging(turn: Turn, memory: Memory) -> None:
+    """A repeat that is ringing is spared this time only."""
+    spared = memory.open and replace(memory.open, again_at=None, nags=memory.nag.limit if memory.nag else 0)
+    new = await turn.change(memory, replace(memory, open=spared, nag=memory.nag if spared and memory.repeats else None))
+    turn.say(f"{turn.words('no_more_nagging')}\n{wording.headline(new)}", new)
 
 
 def _reads_the_same(turn: Turn, old: Memory, new: Memory) -> bool:
@@ -102,7 +128,8 @@ def _revised(turn: Turn, memory: Memory, item: Item, timing: Timing) -> Memory:
         kept = (
             () if item.cues else tuple(t for t in memory.triggers if t.kind is not TriggerKind.TIME and not t.implied)
         )
-        memory = with_triggers(memory, kept + triggers_for(item, timing))
+        kept = tuple(replace(each, on_day=None, repeat=None) for each in kept)
+        memory = with_triggers(memory, kept + triggers_for(item, timing, turn.user.zone))
     return replace(memory, nag=item.nag) if item.nag else memory
 
 

@@ -7,9 +7,11 @@ from datetime import datetime
 from typing import Protocol
 
 from domain.messages import Voice
+from handlers.atlas import Atlases
 from handlers.shelf import Shelves
 from storage.database import Database
 from understanding.interpreter import Interpreter
+from understanding.places.maps import Maps
 from understanding.speech import Transcriber
 
 
@@ -29,5 +31,7 @@ class Services:
     interpreter: Interpreter
     transcriber: Transcriber | None
     platforms: Mapping[str, Platform]
+    maps: Maps
+    atlases: Atlases = field(default_factory=Atlases)
     shelves: Shelves = field(default_factory=Shelves)
     outcomes: Counter[str] = field(default_factory=Counter)

@@ -14,7 +14,7 @@ from storage import memories, outbox
 from storage.undo import Change
 from understanding.text import is_traditional, language_of
 from understanding.when.quiet import quiet_hours_in
-from understanding.when.zones import zone_named
+from understanding.when.zones import zone_label, zone_named
 
 
 async def start(turn: Turn, _argument: str = "") -> None:
@@ -30,13 +30,15 @@ async def timezone(turn: Turn, name: str) -> None:
     if name:
         turn.tell("zone_unknown", name=wording.shortened(name))
     else:
-        turn.say(f"{words('zone_is', zone=turn.user.zone_name, when=words.when(turn.now))}\n{words('zone_usage')}")
+        turn.say(
+            f"{words('zone_is', zone=zone_label(turn.user.zone_name), when=words.when(turn.now))}\n{words('zone_usage')}"
+        )
     turn.ask(Asked.ZONE)
 
 
 async def choose_zone(turn: Turn, zone: str) -> None:
     await set_zone(turn, zone, undoable=turn.user.zone_chosen)
-    turn.tell("zone_is", zone=zone, when=turn.words.when(turn.now))
+    turn.tell("zone_is", zone=zone_label(zone), when=turn.words.when(turn.now))
 
 
 async def travel(turn: Turn, zone: str) -> bool:

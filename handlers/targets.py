@@ -61,8 +61,13 @@ async def named(turn: Turn, words: str, types: Collection[MemoryType]) -> list[M
 
 async def _by_name(turn: Turn, item: Item, types: Collection[MemoryType]) -> Meant:
     found = await named(turn, item.text, types)
-    if item.act is Act.CANCEL and item.when:
-        found = _on_the_day(turn, item, found) or found
+    if item.act is Act.CANCEL:
+        found = [memory for memory in found if memory.type in TASK_TYPES] or found
+    if item.act in (Act.CANCEL, Act.SKIP) and item.when:
+        # With nothing of that name on that day, "clear the gutters Sunday" is a new task.
+        found = _on_the_day(turn, item, found) or [each for each in found if each.repeats or not item.otherwise]
+    exact = [memory for memory in found if memory.type in TASK_TYPES and share_found(memory.text, item.text) == 1]
+    found = exact or found
     if len(found) > 1 and item.act is not Act.CANCEL:
         in_view = {memory.id for memory in await _quoted(turn)} or set(turn.user.dialogue.pinged)
         ringing = [memory for memory in found if memory.id in in_view and memory.open]
@@ -109,7 +114,11 @@ async def _by_context(turn: Turn, item: Item) -> Meant:
     elif item.act is Act.DONE:
         # 好了 straight after a receipt may only mean "fine", so without a ping it is asked about.
         if not ringing:
-            return Meant([each for each in in_focus if each.type in TASK_TYPES], is_settled=False, is_named=False)
+            with_its_verb = await turn.load(
+                *turn.shelf.sharing_words(item.new_text, types=TASK_TYPES, limit=MOST_CHOICES)
+            )
+            candidates = with_its_verb or [each for each in in_focus if each.type in TASK_TYPES]
+            return Meant(sorted(candidates, key=lambda each: each.id), is_settled=False, is_named=False)
         found = ringing
     elif is_asked and dialogue.question:
         found = await turn.load(*dialogue.question.memory_ids)

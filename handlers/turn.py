@@ -11,6 +11,9 @@ from handlers.shelf import Shelf
 from handlers.wording.words import Words
 from storage import memories, outbox, undo, users
 from storage.undo import Change
+from understanding.places.maps import Maps
+
+NO_MAPS = Maps(None, None)
 
 
 class Result(StrEnum):
@@ -31,16 +34,29 @@ class Turn:
     event: Incoming
     now: datetime
     shelf: Shelf
+    maps: Maps = NO_MAPS
     reader: str = ""
     result: Result = Result.NOTHING_TO_KEEP
     is_erased: bool = False
     silent: bool = False
     replaces: str | None = None
     changes: list[Change] = field(default_factory=list)
+    completed: list[Memory] = field(default_factory=list)
+    has_rung: bool = False
     _blocks: list[str] = field(default_factory=list)
     _buttons: list[tuple[Button, ...]] = field(default_factory=list)
     _shown: list[int] = field(default_factory=list)
     _question: Question | None = None
+
+    @classmethod
+    def unprompted(cls, user: User, now: datetime) -> "Turn":
+        """For what the clock or a map search sets off, rather than an event."""
+        event = Incoming(address=user.address, sender="", message_id="", sent_at=now)
+        return cls(user=user, event=event, now=now, shelf=Shelf(user.erasures))
+
+    @property
+    def cause(self) -> str | None:
+        return (self.event.event_id if self.event.press else self.event.message_id) or None
 
     @property
     def words(self) -> Words:
@@ -90,13 +106,13 @@ class Turn:
         return new
 
     async def finish(self) -> None:
-        if self.changes:
+        if self.changes and self._blocks:
             step = await undo.record(self.user.id, self.changes, self.now)
             self.offer(Button("undo", self.words("button_undo"), str(step)))
         if self._blocks:
             await outbox.add_reply(None if self.is_erased else self.user.id, self.event.address, self._reply())
-            dialogue = replace(self.user.dialogue, question=self._question)
-            if self._shown:
+            dialogue = replace(self.user.dialogue, question=self._question) if self.cause else self.user.dialogue
+            if self._shown and self.cause:
                 dialogue = replace(dialogue, focus=tuple(self._shown), focus_at=self.now)
             self.user = replace(self.user, dialogue=dialogue)
         await users.save(self.user)
@@ -108,6 +124,6 @@ class Turn:
             silent=self.silent,
             replaces=self.replaces,
             reply_to=self.event.message_id if self.result is Result.FAILED else None,
-            cause=self.event.event_id if self.event.press else self.event.message_id,
+            cause=self.cause,
             memory_ids=tuple(self._shown),
         )

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from domain import lifecycle
 from domain.memory import Memory, Status
-from handlers import settings
+from handlers import places, settings
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from storage import undo
 from storage.undo import Change
+from understanding.when.zones import zone_label
 
 
 async def take_back(turn: Turn, step: int | None = None) -> None:
@@ -24,9 +25,10 @@ async def take_back(turn: Turn, step: int | None = None) -> None:
     for change in reversed(changes):
         if change.zone_before:
             await settings.set_zone(turn, change.zone_before, undoable=False)
-            turn.tell("zone_is", zone=turn.user.zone_name, when=turn.words.when(turn.now))
+            turn.tell("zone_is", zone=zone_label(turn.user.zone_name), when=turn.words.when(turn.now))
         if change.quiet_before:
             await settings.set_quiet(turn, change.quiet_before, undoable=False)
+        await places.restore(turn, change)
         for current in await turn.load(change.after.id) if change.after else ():
             await _restore(turn, current, change)
 

@@ -36,6 +36,7 @@ class Topic(StrEnum):
     CLOCK = "clock"
     OUTBOX = "outbox"
     MEMORIES = "memories"
+    PLACES = "places"
 
 
 _touched: ContextVar[set[Topic]] = ContextVar("touched")

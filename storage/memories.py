@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
 from domain.memory import (
@@ -38,7 +39,7 @@ def chunks(values: Iterable[int]) -> list[list[int]]:
 async def whole(query: QuerySet[MemoryRow]) -> list[Memory]:
     rows = await query.values(*_COLUMNS, "detail")
     evidence: dict[int, list[Evidence]] = defaultdict(list)
-    triggers: dict[int, list[Trigger]] = defaultdict(list)
+    theirs: dict[int, list[Trigger]] = defaultdict(list)
     opened: dict[int, Occurrence] = {}
     for ids in chunks(row["id"] for row in rows):
         for said in await EvidenceRow.filter(memory_id__in=ids).order_by("said_at", "id"):
@@ -46,10 +47,10 @@ async def whole(query: QuerySet[MemoryRow]) -> list[Memory]:
                 Evidence(message_key=said.message_key, quote=said.quote, said_at=said.said_at)
             )
         for row in await TriggerRow.filter(memory_id__in=ids).order_by("position"):
-            triggers[row.memory_id].append(parse(Trigger, row.detail, id=row.id, kind=row.kind, next_at=row.next_at))
+            theirs[row.memory_id].append(parse(Trigger, row.detail, id=row.id, kind=row.kind, next_at=row.next_at))
         opened |= await occurrences.open_for(ids)
     return [
-        parse(Memory, row.pop("detail"), **row, evidence=evidence[key], triggers=triggers[key], open=opened.get(key))
+        parse(Memory, row.pop("detail"), **row, evidence=evidence[key], triggers=theirs[key], open=opened.get(key))
         for row in rows
         # Outside a transaction, a memory may be forgotten between these queries.
         if evidence[key := row["id"]]
@@ -89,9 +90,19 @@ async def count(
     return await _of(user_id, types, statuses).count()
 
 
-async def with_trigger(user_id: int, kind: TriggerKind) -> list[Memory]:
-    rows = TriggerRow.filter(user_id=user_id, kind=kind, memory__status__in=LIVE)
-    return await load(user_id, sorted({key for (key,) in await rows.values_list("memory_id")}))
+async def triggers(user_id: int, kind: TriggerKind, statuses: Collection[Status] = LIVE) -> list[tuple[int, Trigger]]:
+    """Each with its memory's id: enough to choose which to load."""
+    rows = TriggerRow.filter(user_id=user_id, kind=kind, memory__status__in=list(statuses)).order_by("memory_id")
+    return [
+        (row.pop("memory_id"), parse(Trigger, row.pop("detail"), **row))
+        for row in await rows.values("memory_id", "detail", *_TRIGGER_COLUMNS)
+    ]
+
+
+async def mention(user_id: int, words: str, *, without: Collection[int]) -> bool:
+    """Whether any memory of the user's but those was said with these words in it."""
+    rows = MemoryRow.filter(Q(text__contains=words) | Q(detail__contains=words), user_id=user_id)
+    return await rows.exclude(id__in=list(without)).exists()
 
 
 async def made_by(user_id: int, message_key: str) -> list[Memory]:
@@ -148,8 +159,8 @@ async def _add_evidence(memory: Memory) -> None:
 
 
 async def _add_triggers(user_id: int, memory: Memory) -> Memory:
-    triggers = tuple(replace(trigger, id=trigger.id or new_id()) for trigger in memory.triggers)
-    if triggers:
+    memory = replace(memory, triggers=tuple(replace(each, id=each.id or new_id()) for each in memory.triggers))
+    if memory.triggers:
         await TriggerRow.bulk_create(
             TriggerRow(
                 id=trigger.id,
@@ -160,10 +171,16 @@ async def _add_triggers(user_id: int, memory: Memory) -> Memory:
                 next_at=trigger.next_at,
                 detail=dump(trigger, without=_TRIGGER_COLUMNS),
             )
-            for position, trigger in enumerate(triggers)
+            for position, trigger in enumerate(memory.triggers)
         )
         touch(Topic.CLOCK)
-    return replace(memory, triggers=triggers)
+    return memory
+
+
+async def save_trigger(trigger: Trigger) -> None:
+    await TriggerRow.filter(id=trigger.id).update(
+        next_at=trigger.next_at, detail=dump(trigger, without=_TRIGGER_COLUMNS)
+    )
 
 
 async def erase(user_id: int, ids: Collection[int]) -> None:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from domain.memory import Memory, Occurrence, Outcome, Trigger
 from storage import memories, occurrences
-from storage.tables import LONG_AGO, MemoryRow, OccurrenceRow, TriggerRow
+from storage.tables import MemoryRow, OccurrenceRow, TriggerRow, UserRow, first_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,15 +15,17 @@ class Firing:
     user_id: int
     before: Memory
     triggers: tuple[Trigger, ...]
-    occurrence: Occurrence
+    occurrence: Occurrence | None = None
+
+    @property
+    def is_new(self) -> bool:
+        """Rather than a snooze or a nag of the occurrence that was open."""
+        return self.occurrence is not None and not (self.before.open and self.before.open.id == self.occurrence.id)
 
 
 async def earliest() -> datetime | None:
-    moments = [
-        *await TriggerRow.filter(next_at__gte=LONG_AGO).order_by("next_at").limit(1).values_list("next_at"),
-        *await OccurrenceRow.filter(again_at__gte=LONG_AGO).order_by("again_at").limit(1).values_list("again_at"),
-    ]
-    return min((moment for (moment,) in moments), default=None)
+    queues = ((TriggerRow, "next_at"), (OccurrenceRow, "again_at"), (UserRow, "sharing_until"))
+    return min(filter(None, [await first_in(table, column) for table, column in queues]), default=None)
 
 
 async def due(now: datetime, limit: int) -> dict[int, int]:
@@ -42,13 +44,15 @@ async def record(firings: Sequence[Firing]) -> None:
     overtaken, opened = [], []
     for firing in firings:
         for old, new in zip(firing.before.triggers, firing.triggers, strict=True):
-            if old.next_at != new.next_at:
+            if old.armed != new.armed:
+                await memories.save_trigger(new)
+            elif old.next_at != new.next_at:
                 advanced[new.next_at].append(new.id)
-        if firing.before.open and firing.before.open.id == firing.occurrence.id:
+        if firing.occurrence and firing.is_new:
+            overtaken += [firing.before.open.id] if firing.before.open else []
+            opened.append(OccurrenceRow(user_id=firing.user_id, **asdict(firing.occurrence)))
+        elif firing.occurrence:
             await occurrences.save(firing.user_id, firing.occurrence)
-            continue
-        overtaken += [firing.before.open.id] if firing.before.open else []
-        opened.append(OccurrenceRow(user_id=firing.user_id, **asdict(firing.occurrence)))
     for next_at, ids in advanced.items():
         await TriggerRow.filter(id__in=ids).update(next_at=next_at)
     if overtaken:

@@ -24,9 +24,16 @@ def _belongs_to(table: str, *, null: bool = False) -> Any:
     return fields.ForeignKeyField(f"kept.{table}", related_name=False, null=null, db_index=True)  # type: ignore[call-overload]
 
 
+async def first_in(table: type[Model], column: str) -> datetime | None:
+    """The earliest time in a queue."""
+    rows = await table.filter(**{f"{column}__gte": LONG_AGO}).order_by(column).limit(1).values_list(column)
+    return rows[0][0] if rows else None
+
+
 class UserRow(Model):
     id = fields.BigIntField(primary_key=True)
     is_owner = fields.BooleanField()
+    sharing_until = Instant(null=True, db_index=True)
     detail = fields.TextField()
 
     class Meta:
@@ -166,6 +173,27 @@ class OutboxRow(Model):
         table = "outbox"
         unique_together = (("occurrence", "due_at"),)  # one ping for each time that an occurrence is due
         indexes = (("chat", "message_id"), ("platform", "priority", "send_at"))
+
+
+class PlaceRow(Model):
+    id = fields.BigIntField(primary_key=True)  # from `codec.new_id`
+    user = _belongs_to("UserRow")
+    user_id: int
+    search_at = Instant(null=True, db_index=True)  # the queue of map searches
+    detail = fields.TextField()
+
+    class Meta:
+        table = "places"
+
+
+class PersonRow(Model):
+    id = fields.BigIntField(primary_key=True)
+    user = _belongs_to("UserRow")
+    user_id: int
+    detail = fields.TextField()
+
+    class Meta:
+        table = "people"
 
 
 class UndoRow(Model):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from domain.geofence import Place
 from domain.memory import Memory
 from domain.quiet_hours import QuietHours
 from storage.codec import LARGEST_ID, dump, new_id, parse
@@ -12,12 +13,14 @@ from storage.tables import UndoRow
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """To one memory (`before` is None if the step made it), or to a setting."""
+    """To one memory (`before` is None if the step made it), to a setting, or to a place."""
 
     before: Memory | None = None
     after: Memory | None = None
     zone_before: str | None = None
     quiet_before: QuietHours | None = None
+    place_before: Place | None = None
+    place_after: Place | None = None
 
 
 async def record(user_id: int, changes: Sequence[Change], now: datetime) -> int:
@@ -43,5 +46,6 @@ async def take(user_id: int, step: int | None) -> list[Change]:
 
 
 async def bar(user_id: int, now: datetime) -> None:
-    """Forgetting is a step too: "undo" after it must not reach past it to something else."""
+    """Forgetting is a step too: "undo" after it must not reach past it, and earlier records may quote what went."""
+    await UndoRow.filter(user_id=user_id).delete()
     await record(user_id, [Change()], now)

@@ -10,7 +10,7 @@ from domain.user import Address, User
 from storage.codec import dump, parse
 from storage.tables import CodeRow, IdentityRow, UserRow
 
-_COLUMNS = ("id", "is_owner")
+_COLUMNS = ("id", "is_owner", "sharing_until")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,7 @@ class Code:
 
 
 def _user(row: UserRow) -> User:
-    return parse(User, row.detail, id=row.id, is_owner=row.is_owner)
+    return parse(User, row.detail, id=row.id, is_owner=row.is_owner, sharing_until=row.sharing_until)
 
 
 def _identity(row: IdentityRow) -> Identity:
@@ -65,11 +65,16 @@ async def create(user: User) -> User:
 
 
 async def save(user: User) -> None:
-    await UserRow.filter(id=user.id).update(is_owner=user.is_owner, detail=dump(user, without=_COLUMNS))
+    detail = dump(user, without=_COLUMNS)
+    await UserRow.filter(id=user.id).update(is_owner=user.is_owner, sharing_until=user.sharing_until, detail=detail)
 
 
 async def erase(user_id: int) -> None:
     await UserRow.filter(id=user_id).delete()
+
+
+async def sharing_ran_out(now: datetime) -> list[int]:
+    return [key for (key,) in await UserRow.filter(sharing_until__lte=now).limit(100).values_list("id")]
 
 
 async def has_owner() -> bool:

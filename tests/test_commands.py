@@ -1,4 +1,6 @@
+import re
 import string
+from pathlib import Path
 
 import pytest
 
@@ -117,3 +119,9 @@ def test_every_entry_of_the_catalogue_has_both_languages_with_the_same_placehold
         assert entry.keys() == {"en", "zh"}, key
         names = [{name for _, name, _, _ in string.Formatter().parse(text) if name} for text in entry.values()]
         assert names[0] == names[1], key
+
+
+def test_every_key_that_the_code_names_is_in_the_catalogue():
+    source = "".join(path.read_text("utf-8") for path in (Path(__file__).parent.parent / "handlers").rglob("*.py"))
+    named = set(re.findall(r"""(?:\bwords|\.tell|_refusal|Unheard)\(\s*["'](\w+)["']""", source))
+    assert len(named) > 100 and named <= catalogue().keys()

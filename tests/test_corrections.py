@@ -267,3 +267,59 @@ async def test_a_missing_lunar_thirtieth_is_the_months_last_day_and_says_so(chat
     assert "没有三十" not in receipt.text
     receipt = await chat.say("农历三月三十给爷爷打电话")
     assert receipt.next == "05-05 09:00" and "没有三十" in receipt.text
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("周五签合同", "明天把合同签了"),
+        ("pick up the parcel Friday", "check if the parcel arrived tomorrow"),
+        ("clean the gutters Saturday", "clear the gutters Sunday"),
+    ],
+)
+async def test_a_new_task_in_the_words_of_an_old_one_leaves_it_alone(chat, first, second):
+    await chat.say(first)
+    await chat.say(second)
+    assert [(memory.status, bool(memory.next_at)) for memory in await chat.stored()] == [("active", True)] * 2
+
+
+async def test_a_time_with_no_task_asks_what_for_and_moves_nothing(chat):
+    await chat.say("call Ida at 3pm")
+    assert "What should" in (await chat.say("remind me at 4")).text
+    await chat.say("to feed the cat")
+    assert [(ping.time, ping.texts) for ping in await chat.wait(days=2)] == [
+        ("03-10 15:00", ["call Ida"]),
+        ("03-10 16:00", ["feed the cat"]),
+    ]
+
+
+async def test_stop_nagging_keeps_the_task(chat):
+    await chat.say("下午两点交报名表，没交就每半小时催我")
+    assert (await chat.say("别催了", at="14:10")).memory["status"] == "active"
+    assert await chat.wait(days=1) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "fires"),
+    [("move it 30 min earlier", "03-11 14:30"), ("I'll see the plumber on Saturday instead", "03-13 15:00")],
+)
+async def test_shifting(chat, said, fires):
+    await chat.say("see the plumber tomorrow at 3pm")
+    assert (await chat.say(said)).next == fires
+    assert len(await chat.stored()) == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "rule"),
+    [
+        ("gym Mon-Fri 7am", "every Mon–Fri at 07:00"),
+        ("每月最后一个周五交房租", "每月最后一个周五 09:00"),
+        ("pay rent on the 1st and 22nd of every month", "every month on the 1st, 22nd at 09:00"),
+        ("每年农历腊月二十给奶奶打电话", "每年农历腊月二十 09:00"),
+        ("bins every other Tuesday at 7pm", "every 2 weeks on Tue at 19:00"),
+        ("每年中秋节寄月饼", "每年这个节日"),
+        ("stand up every hour from 9 to 5 on weekdays", "every Mon–Fri, every hour from 09:00 to 17:00"),
+    ],
+)
+async def test_the_receipt_spells_out_the_repeat(chat, said, rule):
+    assert rule in (await chat.say(said)).text

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 # These need no model, and its schema has no word for them.
-_PLAIN_ACTS = (Act.UNDO, Act.SET_LANGUAGE, Act.ACKNOWLEDGE)
+_PLAIN_ACTS = (Act.UNDO, Act.SET_LANGUAGE, Act.ACKNOWLEDGE, Act.NAME_PLACE)
 
 
 class Interpreter:

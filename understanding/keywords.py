@@ -13,7 +13,7 @@ our please she should so some than that the their them then there these they thi
 whats when where wheres which who whom whos why will with would you your"""
 _CHINESE_FILLER = pattern(
     r"什么时候|是什么|是多少|怎么样|在哪[里儿]?|哪[里儿个些天]?|什么|多少|怎么|来着|一下|已经|刚才|刚刚|提前|那个|这个|那条|我们|告诉我"
-    r"|[的了吗呢吧啊呀我你他她它是在把就都也还又和跟啥谁]"
+    r"|[的了吗呢吧啊呀我你他她它是在把就都也还又再和跟啥谁]"
 )
 _IRREGULAR = {
     "bought": "buy", "paid": "pay", "sent": "send", "took": "take", "taken": "take", "fed": "feed", "rang": "call",

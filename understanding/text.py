@@ -81,3 +81,14 @@ def is_traditional(text: str) -> bool | None:
         sum(a != b for a, b in zip(text, in_script(text, traditional=other), strict=False)) for other in (False, True)
     )
     return None if traditional == simplified else traditional > simplified
+
+
+def holds_word(folded: str, word: str, *, shortest: int = 2) -> bool:
+    """At word bounds where the script has them: "Sam" is not in "Samsung"."""
+    start = folded.find(word) if len(word) >= shortest else -1
+    while start >= 0:
+        edges = ((folded[:start][-1:], word[0]), (folded[start + len(word) :][:1], word[-1]))
+        if not any(outer and (outer + inner).isascii() and (outer + inner).isalnum() for outer, inner in edges):
+            return True
+        start = folded.find(word, start + 1)
+    return False

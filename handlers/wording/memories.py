@@ -5,10 +5,10 @@ from handlers.wording import repeats
 from handlers.wording.words import Words
 
 _TYPE_EMOJI = {
-    MemoryType.ACTION: "☑️",
+    MemoryType.ACTION: "▫️",
     MemoryType.KNOWLEDGE: "📌",
     MemoryType.INTENT: "🌱",
-    MemoryType.RECURRING: "☑️",
+    MemoryType.RECURRING: "▫️",
     MemoryType.THOUGHT: "💭",
 }
 SHORT = 60
@@ -30,33 +30,43 @@ def headline(memory: Memory, *, whole: bool = True) -> str:
 def condition(trigger: Trigger, words: Words) -> str:
     """A trigger that does not run on the clock."""
     if trigger.kind is TriggerKind.LOCATION:
-        return words("leaving" if trigger.leaving else "arriving", place=trigger.words)
-    if trigger.kind is TriggerKind.PERSON:
-        return words("meeting", person=trigger.words)
-    if trigger.delay:
-        return words("following_later", words=trigger.words, span=words.span(trigger.delay))
-    return words("following", words=trigger.words)
+        text = words("leaving" if trigger.leaving else "arriving", place=trigger.words)
+    elif trigger.kind is TriggerKind.PERSON:
+        text = words("meeting", person=trigger.words)
+    else:
+        text = words(
+            "following_later" if trigger.delay else "following", words=trigger.words, span=words.span(trigger.delay)
+        )
+    if trigger.on_day and trigger.on_day > words.today:
+        return words("condition_on", condition=text, day=words.day(trigger.on_day))
+    return text
 
 
 def trigger_lines(memory: Memory, words: Words) -> list[str]:
     lines = []
     if memory.open and memory.open.again_at and memory.open.snoozed:
         lines.append(words("snoozed", when=words.when(memory.open.again_at)))
+    conditions = [each for each in memory.triggers if each.kind is not TriggerKind.TIME and not each.implied]
     for trigger in memory.triggers:
-        if trigger.kind is not TriggerKind.TIME:
-            lines.append(condition(trigger, words) + (words("each_time") if memory.repeats else ""))
-        elif trigger.next_at:
-            lines += _clock_lines(trigger, words)
+        if trigger in conditions:
+            lines.append(
+                condition(trigger, words) + (words("each_time") if memory.repeats and not trigger.repeat else "")
+            )
+        if trigger.next_at:
+            lines += _clock_lines(trigger, words, stands_by=bool(conditions) and trigger.implied)
     if memory.nag:
         lines.append(words("nag", span=words.span(memory.nag.every), limit=memory.nag.limit))
     return lines
 
 
-def _clock_lines(trigger: Trigger, words: Words) -> list[str]:
+def _clock_lines(trigger: Trigger, words: Words, *, stands_by: bool) -> list[str]:
     assert trigger.next_at
     when = words.when(trigger.next_at, trigger.zone)
     if trigger.repeat:
-        return [words("repeat", rule=repeats.describe(trigger.repeat, trigger.zone, words)), words("next", when=when)]
+        rule = words("repeat", rule=repeats.describe(trigger.repeat, trigger.zone, words))
+        return [rule, words("fallback" if stands_by else "next", when=when)]
+    if stands_by:
+        return [words("fallback", when=when)]
     if trigger.event_at:
         is_same_day = words.day_of(trigger.event_at) == words.day_of(trigger.next_at)
         event = words.time(trigger.event_at) if is_same_day else words.when(trigger.event_at)

@@ -1,5 +1,7 @@
 """A repeat in words, so that the user can see it was understood."""
 
+from datetime import timedelta
+
 from domain.recurrence import Repeat, Unit
 from domain.user import Language
 from handlers.wording.words import Words
@@ -22,7 +24,7 @@ def describe(repeat: Repeat, pinned_to: str | None, words: Words) -> str:
 
 def _interval(repeat: Repeat, words: Words) -> str:
     assert repeat.step
-    rule = words("every_span", span=words.span(repeat.step))
+    rule = words("every_hour" if repeat.step == timedelta(hours=1) else "every_span", span=words.span(repeat.step))
     if repeat.hours:
         rule += words("between_hours", first=f"{repeat.hours[0]:%H:%M}", last=f"{repeat.hours[1]:%H:%M}")
     return words("gap").join([_days(repeat, words), rule]) if repeat.weekdays or repeat.workdays_of else rule

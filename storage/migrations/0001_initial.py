@@ -15,6 +15,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
                 ("is_owner", fields.BooleanField()),
+                ("sharing_until", Instant(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("detail", fields.TextField(unique=False)),
             ],
             options={"table": "users", "app": "kept", "pk_attr": "id"},
@@ -239,6 +240,49 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "A reply holds its words until it is sent. A ping never holds any: it is worded from its occurrence.",
             },
+            bases=["Model"],
+        ),
+        ops.CreateModel(
+            name="PersonRow",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "user",
+                    fields.ForeignKeyField(
+                        "kept.UserRow",
+                        source_field="user_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("detail", fields.TextField(unique=False)),
+            ],
+            options={"table": "people", "app": "kept", "pk_attr": "id"},
+            bases=["Model"],
+        ),
+        ops.CreateModel(
+            name="PlaceRow",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "user",
+                    fields.ForeignKeyField(
+                        "kept.UserRow",
+                        source_field="user_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("search_at", Instant(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("detail", fields.TextField(unique=False)),
+            ],
+            options={"table": "places", "app": "kept", "pk_attr": "id"},
             bases=["Model"],
         ),
         ops.CreateModel(

@@ -8,6 +8,7 @@ from bot.channels.replay import ReplayChannel
 from bot.replay import Player
 from bot.script import Line
 from domain.memory import ALL_STATUSES, ALL_TYPES
+from handlers.admission import Door
 from storage import memories, users
 
 VOICE = Path(__file__).parent.parent / "voice"
@@ -36,11 +37,17 @@ class Message:
 
 
 class Chat:
-    def __init__(self, database, models, start="2027-03-10 10:00", zone="Asia/Shanghai", channel=None):
+    def __init__(self, database, models, start="2027-03-10 10:00", zone="Asia/Shanghai", channel=None, **door):
         self.zone = ZoneInfo(zone)
         self.channel = channel or ReplayChannel(VOICE)
         begins = datetime.fromisoformat(start).replace(tzinfo=self.zone)
-        self.player = Player(database, models, zone, self.channel, begins)
+        self.player = Player(
+            database,
+            models,
+            Door(default_zone=zone, open_platforms=frozenset({"replay"}), **door),
+            self.channel,
+            begins,
+        )
 
     def moment(self, time):
         """From "15:00", "03-11 15:00" or a whole ISO time, in the chat's first zone."""

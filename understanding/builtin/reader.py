@@ -13,6 +13,7 @@ from understanding.builtin.facts import subject_of
 from understanding.builtin.splitting import clause_of, split
 from understanding.noise import is_noise
 from understanding.reading import MOST_ITEMS, Act, Item
+from understanding.text import fold
 from understanding.when.phrase import DAY_FIELDS
 from understanding.when.scan import find
 
@@ -50,7 +51,11 @@ def _whole_message(clause: Clause, text: str) -> Item | None:
     if is_noise(text) or (clause.has("not_meant") and not clause.has("means_it")):
         return Item(act=Act.NONE, quote=text)
     # A correction runs across commas: "no, make it Friday".
-    return replies.revision(clause) if len(text) < 80 and not clause.asks_to_remind else None
+    if len(text) >= 80 or clause.asks_to_remind or (clause.is_all("put_off") and "," in clause.folded):
+        return None
+    return replies.revision(clause) or (
+        replies.snooze(clause) if "," in clause.folded and clause.has("again") else None
+    )
 
 
 def _by_cues(clause: Clause) -> Item | None:
@@ -61,6 +66,9 @@ def _by_cues(clause: Clause) -> Item | None:
         is_a_task = noted.is_task and (noted.asks_to_remind or not subject_of(noted))
         kind = MemoryType.THOUGHT if noted.has("thought") else MemoryType.ACTION if is_a_task else MemoryType.KNOWLEDGE
         return replace(_stored(noted, kind), quote=clause.text)
+    is_an_errand = clause.time and not clause.folded.endswith("?") and Clause(clause.task).has("asks_someone")
+    if is_an_errand or (clause.time and clause.has("timer")):
+        return _stored(clause, MemoryType.ACTION)
     if item := replies.removal(clause) or (None if clause.has("question") else replies.snooze(clause)):
         return item
     if listed := cue("add_to_list").match(clause.folded):
@@ -99,15 +107,17 @@ def _by_odds(clause: Clause, odds: Odds) -> Item:
     """Cue words that hint, rather than decide, tip the classifier's odds."""
     names_a_moment = bool(clause.when and (clause.when.has_time or clause.when.repeats))
     is_question = clause.text.endswith(("?", "？"))
-    hints = {
+    hints: dict[Label, float] = {
         Label.ACTION: (8 if names_a_moment else 4 if clause.has_trigger else 1)
         * (5 if clause.has("must") or clause.has("task") or Clause(clause.task).has("task") else 1),
         Label.KNOWLEDGE: 6 if subject_of(clause) and not names_a_moment else 1,
         Label.INTENT: 1 if not clause.has("wish") else 2 if names_a_moment else 10,
         Label.THOUGHT: 20 if clause.has("thought") else 1,
-        Label.QUERY: 20 if is_question or clause.has("question") else 1,
+        Label.QUERY: 20 if is_question or clause.has("question") else 0.02 if clause.has("about_oneself") else 1,
         Label.NONE: (4 if is_question else 1) * (10 if clause.has("for_an_assistant") and not names_a_moment else 1),
     }
+    if clause.has("past") and not clause.has("must"):
+        hints |= {Label.ACTION: 0.1, Label.CANCEL: 0.1}
     weights = {label: chance * hints.get(label, 1) for label, chance in odds.items()}
     ranked = sorted(weights, key=weights.__getitem__, reverse=True)
     label, confidence = ranked[0], weights[ranked[0]] / sum(weights.values())
@@ -146,7 +156,7 @@ def _stored(clause: Clause, kind: MemoryType) -> Item:
         emoji=emoji_for(clause.folded),
         urgency=clause.urgency,
         nag=clause.nag,
-        waiting=clause.has("waiting"),
+        waiting=clause.has("waiting") or any(Clause(each.words).has("in_others_hands") for each in clause.cues),
     )
 
 
@@ -156,6 +166,9 @@ def _in_context(item: Item, clause: Clause, before: Item, text: str) -> Item:
         return Item(act=Act.ACKNOWLEDGE, quote=clause.text)  # 盐买了，酱油没货: the second stays as it is
     if item.act is not Act.STORE or item.type is not MemoryType.ACTION or before.when is None or item.cues:
         return item
+    verb = cue("task").match(fold(before.text))
+    if verb and verb[0].isascii() and item.when and " " not in item.text and f" and {clause.text}" in text:
+        item = replace(item, text=f"{before.text[: verb.end()]} {item.text}")  # "call mom at 5 and dad at 6"
     if item.when is None:
         lead_in = Clause(text[: text.find(clause.text) + len(clause.text)][-len(clause.text) - 4 :])
         under_a_heading = not Clause(text.replace("：", ":").partition(":")[0]).has_content

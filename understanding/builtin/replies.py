@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from domain.memory import MemoryType, TriggerKind
+from domain.memory import MemoryType, Nag, TriggerKind
 from understanding.builtin.clause import EDGES, Clause, home_in, without
 from understanding.builtin.cues import cue
 from understanding.builtin.facts import subject_of
@@ -37,7 +37,7 @@ def pointing(act: Act, clause: Clause, words: str) -> Item:
         when=found.when if found else None,
         numbers=(int(folded),) if folded.isdigit() and len(folded) < 10 else tuple(int(m["number"]) for m in numbered),
         ordinal=_position(ordinal) if ordinal else None,
-        everything=bool(cue("everything").search(folded)),
+        everything=clause.has("everything") and not (found and found.when.repeats),
     )
 
 
@@ -62,7 +62,7 @@ def removal(clause: Clause) -> Item | None:
             if act is Act.SKIP and not clause.words(match, "what"):
                 item = replace(item, text="")
             # "Cancel the gym membership on Friday" may be a thing to do.
-            is_a_task = clause.words(match, "also_a_task") and clause.time and not item.everything
+            is_a_task = item.text and clause.time and not (item.everything or clause.has("about_reminders"))
             return replace(item, otherwise=as_task(clause)) if is_a_task else item
     return None
 
@@ -71,19 +71,44 @@ def revision(clause: Clause) -> Item | None:
     match = clause.is_all("revise")
     target = Clause(clause.words(match, "to")) if match else clause
     swap = target.is_all("not_but")
-    if not match and not (swap and len(clause.text) < 25 and find(target.words(swap, "old"), bare=True)):
-        return None
+    if not match and not (swap and len(clause.text) < 25 and _is_a_slip(target, swap)):
+        return _shift(clause)
     new = target.words(swap, "new") if swap else target.text
     item = pointing(Act.REVISE, clause, clause.words(match, "what") if match else "")
     when = _only_a_time(new)
     if when is not None:
-        is_ambiguous = match and clause.words(match, "also_a_task") and item.text
-        return replace(item, when=when, otherwise=as_task(clause) if is_ambiguous else None)
+        # "Move the car to tomorrow" may be a new task, and "the meeting moved to 4" a meeting that Kept never had.
+        text = clause.task if match and clause.words(match, "also_a_task") and not has_han(clause.text) else item.text
+        otherwise = (
+            replace(as_task(clause), text=text, when=when) if item.text and (when.has_day or when.has_time) else None
+        )
+        return replace(item, when=when, otherwise=otherwise)
     if swap:
-        return replace(item, when=None, new_text=new, replaced_text=target.words(swap, "old"))
+        old = target.words(swap, "old")
+        return replace(item, when=None, new_text=new, replaced_text=old, otherwise=as_note(clause))
     points_plainly = match and clause.words(match, "also_a_task") and not item.text
     if points_plainly or (Clause(new).cues and not Clause(new).has_content):
         return replace(correction(Clause(new)), quote=item.quote, numbers=item.numbers, ordinal=item.ordinal)
+    return None
+
+
+def _is_a_slip(clause: Clause, swap: Match) -> bool:
+    """Rather than a remark of the shape "not X but Y"."""
+    old, new = clause.words(swap, "old"), clause.words(swap, "new")
+    return bool(find(old, bare=True) or (clause.folded.startswith(("not", "不是")) and len(old) == len(new) <= 3))
+
+
+def _shift(clause: Clause) -> Item | None:
+    if match := clause.is_all("stop_nagging"):
+        return replace(pointing(Act.REVISE, clause, clause.words(match, "what")), nag=Nag(limit=0))
+    if (match := clause.is_all("moved_by")) and (by := _only_a_time(clause.words(match, "by"))):
+        sign = -1 if clause.words(match, "earlier") else 1
+        when = When(delay=by.delay * sign if by.delay else None, later=by.later * sign if by.later else None)
+        item = pointing(Act.SNOOZE, clause, clause.words(match, "what"))
+        return replace(item, when=when, shifts=True) if when.said() and not item.when else None
+    if clause.when and clause.has_content and not clause.cues and clause.is_all("put_off"):
+        item = pointing(Act.SNOOZE, clause, clause.task)
+        return replace(item, when=clause.when, otherwise=as_task(clause)) if item.text else None
     return None
 
 
@@ -132,7 +157,7 @@ def snooze(clause: Clause) -> Item | None:
 
 
 def event(clause: Clause) -> Item | None:
-    if match := clause.is_all("this_place"):
+    if (match := clause.is_all("this_place")) and not any(map(str.isdigit, clause.text)):
         return Item(act=Act.NAME_PLACE, quote=clause.text, text=clause.words(match, "place"), otherwise=as_note(clause))
     if clause.time:
         return None
@@ -144,7 +169,18 @@ def event(clause: Clause) -> Item | None:
     return None
 
 
+def _is_still_ahead(clause: Clause) -> bool:
+    """明天把合同签了 is a thing to do."""
+    when = clause.when
+    if when is None or (when.days_ahead or 0) < 0 or (when.weeks_ahead or 0) < 0 or clause.has("already"):
+        return False
+    is_later = (when.days_ahead or 0) > 0 or (when.weeks_ahead or 0) > 0 or when.delay is not None
+    return Clause(clause.task).has("task") or (is_later and "的" not in clause.text)
+
+
 def completion(clause: Clause) -> Item | None:
+    if _is_still_ahead(clause):
+        return None
     if match := clause.is_all("done"):
         item = pointing(Act.DONE, clause, clause.words(match, "what"))
         # A bare 吃了 or "paid" names nothing, but its verb can tell two pings apart.

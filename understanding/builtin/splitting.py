@@ -101,6 +101,10 @@ def _starts_anew(current: Clause, coming: Clause, kind: Break, *, is_last: bool)
         return _starts_at_seam(current, coming)
     if not current.has_content or any(map(current.is_all, ("acknowledgement", "busy"))):
         return bool(_is_reply(current) or (current.time and current.is_all("snooze")))
+    if current.is_all("reported") and not current.has_trigger:
+        return True
+    if kind is Break.SOFT and current.has("task") and not current.has_trigger and _is_a_thing(coming):
+        return False
     if kind is Break.FIRM:
         return not (current.text.endswith(":") or _is_one_note(current, coming))
     if coming.asks_to_remind and not coming.has_trigger:
@@ -114,6 +118,12 @@ def _starts_anew(current: Clause, coming: Clause, kind: Break, *, is_last: bool)
             return kind is Break.SENTENCE
         return current.is_task or _stands_alone(current) or kind is Break.SENTENCE
     return coming.is_task and (kind is Break.SENTENCE or (_stands_alone(current) and not current.has("wish")))
+
+
+def _is_a_thing(clause: Clause) -> bool:
+    """The last of a list: "buy milk, eggs and bread tomorrow"."""
+    is_short = clause.task.isascii() and len(clause.task.split()) <= 2
+    return is_short and not (clause.asks_to_remind or Clause(clause.task).has("task") or _stands_alone(clause))
 
 
 def _is_one_note(current: Clause, coming: Clause) -> bool:

@@ -127,7 +127,9 @@ def _is_said(words: str, said: str) -> bool:
 def _when(times: list[_Trigger], clause: Clause, act: Act) -> When | None:
     """Kept's own reading of the time words. The model's is used only for words that Kept does not know."""
     if not times:
-        return clause.when if act is Act.STORE and clause.asks_to_remind else None
+        # A clock time that the model passed over is still the user's.
+        is_plain = clause.asks_to_remind or (clause.when and clause.when.clocks)
+        return clause.when if act is Act.STORE and is_plain else None
     words = " ".join(trigger.words for trigger in times)
     found = find(words, bare=True)
     if found:

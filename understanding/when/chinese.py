@@ -10,6 +10,7 @@ from domain.recurrence import Unit
 from understanding.text import Match, any_of, pattern
 from understanding.when.numbers import ZH_DIGIT, ZH_NUMBER, ZH_UNDER_100, chinese
 from understanding.when.phrase import (
+    AFTER_MEALS,
     WEEKEND,
     Clock,
     Grammar,
@@ -113,7 +114,7 @@ NOT_A_LABEL = (
     "(?!线|楼|电池|门|房|床|桌|馆|院|车|口|位|店|厅|窗|柜|键|选手|航站|站台|会议室|教室|元|游|本|料|出口|坑|机)"
 )
 ONE_SPAN = (
-    rf"(?P<amount>{ZH_NUMBER}|半|几) ?(?P<measure>个)?(?P<half>半)?多?个?"
+    rf"(?P<amount>{ZH_NUMBER}|半|几)(?:(?<=[一两三四五六七])[两三四五六七八])? ?(?P<measure>个)?(?P<half>半)?多?个?"
     r"(?P<unit>秒钟?|分钟?|刻钟|小时|钟头|(?<=[个半])钟|天|日(?=[后内之以])|周|星期|礼拜|(?<=[个半多俩仨])月|年)(?P<half>半)?"
 )
 SPAN = rf"(?P<span>{ONE_SPAN}(?:[零又]?{ONE_SPAN}){{0,2}})"
@@ -125,7 +126,7 @@ MINUTE = (
 )
 # 三点建议 is three points, 三点五公斤 a decimal, and 早一点 "a bit earlier".
 NOT_POINTS = (
-    r"(?![点儿心滴赞评击菜餐]|建议|意见|要求|原因|想法|看法|感想|体会|内容|注意|理由|问题|好处|不同|区别|水(?!果)"
+    r"(?!(?<=一点)[点滴]|[儿心赞评击]|建议|意见|要求|原因|想法|看法|感想|体会|内容|注意|理由|问题|好处|不同|区别|水(?!果)"
     r"|[\d零一二三四五六七八九]{1,2}(?:[公千毫厘]?[斤克米升里]|[倍万亿元块度折寸%]))"
 )
 OCLOCK = (
@@ -168,7 +169,7 @@ def _month(words: str) -> int:
 # Days
 
 
-@rule(rf"(?<![之以然最目提当从如聪说证表发透文光])(?P<day>{any_of(DAYS)})(?!之后》)")
+@rule(rf"(?<![之以然最目提当如聪说证表发透文光])(?P<day>{any_of(DAYS)})(?!之后》)")
 def relative_day(match: Match) -> When:
     return When(days_ahead=DAYS[match["day"]])
 
@@ -221,6 +222,7 @@ def year(match: Match) -> When:
     rf"(?:阳历|公历)?{MONTH} ?(?:(?P<day>{N}) ?[号日]|(?P<day>{N})(?![点时个:])"
     rf"|的?(?P<edge>{any_of(MONTH_EDGES)})(?!午))?",
     r"(?<![\d.])(?P<month>1[0-2]|0?[1-9])[./](?P<day>\d\d?)[号日]",
+    r"^(?P<month>1[0-2]|[1-9])\.(?P<day>3[01]|[12]\d|[1-9])(?= ?[交去买取还开要提记给上下晚前之])",
 )
 def date(match: Match) -> When:
     edge = match.groupdict().get("edge")
@@ -332,7 +334,11 @@ grammar.words({"(?:这个?|同一)(?:时候|时间|点儿?)": When(same_time=Tru
 # Delays and lead times
 
 
-@rule(rf"(?<![第\d])(?:再?过|再等|等)?{SPAN}(?:左右)?[之以过]?[后内]", rf"(?<![不超经错])(?:再?过个?|再等){SPAN}")
+@rule(
+    rf"(?<![第\d])(?:再?过|再等|等)?{SPAN}(?:左右)?[之以过]?[后内]",
+    rf"(?<![不超经错])(?:再?过个?|再等){SPAN}",
+    rf"(?<=计时|定时){SPAN}|{SPAN}(?=的?(?:闹钟|倒?计时))",
+)
 def delay(match: Match) -> When:
     span, by_clock = _span(match)
     return after(span, by_clock=by_clock)
@@ -355,9 +361,7 @@ def days_after(match: Match) -> When | None:
     return None if by_clock else When(later=span)
 
 
-grammar.words(
-    {"前一晚|头天晚上": When(lead=timedelta(days=1), part=Part.NIGHT), "头一天": When(lead=timedelta(days=1))}
-)
+grammar.words({"前一天?晚上?|头天晚上": When(lead=timedelta(days=1), eve=True), "头一天": When(lead=timedelta(days=1))})
 grammar.words(
     {
         "(?:[过等待]一?会儿?|一会儿?|等一?下|稍后)(?=再?(?:提醒|叫|喊|说|$))": When(delay=timedelta(minutes=15)),
@@ -417,6 +421,19 @@ grammar.words(
         "每分钟": When(unit=Unit.MINUTE),
     }
 )
+
+
+@rule(rf"除了?(?:{WEEKDAYS}|周末)(?:[以之]?外)?", rf"(?:{WEEKDAYS}|周末)除外")
+def excepting(match: Match) -> When:
+    return When(except_on=_weekdays(match) or WEEKEND)
+
+
+@rule(rf"连[续着]{SPAN}(?<=[天日])")
+def days_running(match: Match) -> When:
+    return When(every=True, lasting=_span(match)[0])
+
+
+grammar.words({"(?:一日|每天)?(?:三顿饭|三餐|每顿饭|每餐)[之以]?后": When(unit=Unit.DAY, clocks=AFTER_MEALS)})
 grammar.words({"每[个逢]": When(every=True)}, weak=True)
 
 

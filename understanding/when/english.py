@@ -10,6 +10,7 @@ from understanding.text import Match, any_of, pattern
 from understanding.when import numbers
 from understanding.when.numbers import EN_DIGIT, EN_HOUR, EN_NUMBER, EN_ORDINAL, EN_TEN_AND_UP
 from understanding.when.phrase import (
+    AFTER_MEALS,
     WEEKEND,
     WORKING_WEEK,
     Clock,
@@ -147,6 +148,8 @@ NOTHING_COUNTED = (
     rf"(?= ?(?:$|[,.!?;](?!\d)|[^ -~]|-|(?:to|and|on|in|at|this|next|every|each|today|tonight|{TOMORROW}|{WEEKDAY}"
     r"|remind|ping|call|u[hm]|sharp|please|pls|for|with|i|we|daily|instead|then|not)\b))"
 )
+
+LABEL = r"(?:gate|room|number|no\.|platform|bus|line|table|floor|level|chapter|page|unit|flight|size|terminal|route)"
 
 _ONE_SPAN = pattern(ONE_SPAN)
 _WEEKDAY = pattern(WEEKDAY)
@@ -372,7 +375,7 @@ rule(
     rf"(?<=\b(?:around|by|before|alarm for|reminder for|make it|till|until) ){LOOSE}{NOTHING_COUNTED}",
     rf"(?<=^|\b(?:today|{TOMORROW}|{WEEKDAY}) )(?P<hour>[01]\d|2[0-3])(?P<minute>[0-5][05])(?= [a-z])",
 )(clock)
-rule(rf"(?!20[1-9][1-46-9]){LOOSE}{NOTHING_COUNTED}", weak=True)(clock)
+rule(rf"(?<!\b{LABEL} )(?!20[1-9][1-46-9]){LOOSE}{NOTHING_COUNTED}", weak=True)(clock)
 rule(rf"(?P<hour>\d{{1,2}})(?P<minute>[0-5][05]){NOT_A_QUANTITY}", weak=True)(clock)
 
 ANY_HOUR = rf"(?P<hour>noon|midday|midnight|\d{{1,2}}|{EN_HOUR})h?{OCLOCK}?{MERIDIEM}?{DAY_PART}?"
@@ -420,7 +423,9 @@ rule(rf"(?!lunch\b(?! time)|breakfast){PART}(?! (?:run|walk|shift|class|meeting|
 
 @rule(
     rf"(?:in|within|after|wait) {ROUGHLY}(?:the next )?{SPAN}(?:'s? time| time| or so| from now)?",
-    rf"{SPAN} (?:from (?P<now>right )?now|later|hence)",
+    rf"{SPAN} (?:from (?P<now>right )?now(?! on)|later|hence)",
+    rf"(?<=\b(?:timer|countdown) )(?:for )?{SPAN}",
+    rf"{SPAN}(?= (?:timer|countdown))",
     rf"{SPAN} (?:from|after)(?= (?:today|{TOMORROW}|{WEEKDAY}|next|this|{MONTH}|the \d|\d|christmas|easter))",
 )
 def delay(match: Match) -> When:
@@ -450,7 +455,7 @@ grammar.words(
     {
         r"in a (?:bit|little while|while|moment|sec|minute or two)|shortly": When(delay=timedelta(minutes=15)),
         r"the (?:day before|previous day)": When(lead=timedelta(days=1)),
-        r"the (?:night|evening) before": When(lead=timedelta(days=1), part=Part.NIGHT),
+        r"the (?:night|evening) before": When(lead=timedelta(days=1), eve=True),
         r"the week before": When(lead=timedelta(days=7)),
     }
 )
@@ -508,6 +513,20 @@ def several_times(match: Match) -> When | None:
     return times_per(times, {"daily": "days", "weekly": "weeks"}.get(match["unit"]) or UNIT_OF[match["unit"]])
 
 
+@rule(
+    rf"(?:except|excluding|but not|apart from)(?: on| for)? "
+    rf"(?P<days>{WEEKDAY}s?(?:{AND}{WEEKDAY}s?){{0,5}}|(?:the )?weekends?)"
+)
+def excepting(match: Match) -> When:
+    return When(except_on=_weekdays(match["days"]) or WEEKEND)
+
+
+@rule(rf"(?:for )?{SPAN} (?:in a row|straight|running)")
+def days_running(match: Match) -> When:
+    return When(every=True, lasting=_span(match)[0])
+
+
+grammar.words({r"(?:after|with) (?:(?:every|each) meal|meals)": When(unit=Unit.DAY, clocks=AFTER_MEALS)})
 ADVERBS = {
     r"hourly": When(unit=Unit.HOUR),
     r"daily": When(unit=Unit.DAY),

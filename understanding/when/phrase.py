@@ -63,12 +63,15 @@ class When:
     same_time: bool | None = None
     delay: timedelta | None = None
     lead: timedelta | None = None
+    eve: bool | None = None  # "the night before": the lead ends in the evening, whatever the event's hour
+    more_leads: tuple["When", ...] = ()
     zone: str | None = None
 
     every: bool | None = None
     unit: Unit | None = None
     interval: int | None = None
     workdays: bool | None = None
+    except_on: tuple[int, ...] = ()
     count: int | None = None
     lasting: relativedelta | None = None
     starting: "When | None" = None
@@ -108,6 +111,7 @@ DAY_FIELDS = frozenset(_FIELDS[: _FIELDS.index("clocks")])
 TIME_FIELDS = frozenset({"clocks", "part", "same_time", "delay"})
 DAILY_CLOCKS = {1: (9,), 2: (9, 21), 3: (8, 13, 19), 4: (8, 12, 16, 20), 5: (8, 11, 14, 17, 20)}
 WEEKLY_DAYS = {1: (), 2: (0, 3), 3: (0, 2, 4), 4: (0, 1, 3, 4), 5: (0, 1, 2, 3, 4)}
+AFTER_MEALS = tuple(Clock(hour, 30, exact=True, chosen=True) for hour in (8, 12, 18))
 WORKING_WEEK = (0, 1, 2, 3, 4)
 WEEKEND = (5, 6)
 

@@ -12,7 +12,7 @@ from domain.memory import Trigger, TriggerKind
 from domain.recurrence import LAST_YEAR, Repeat, Unit, firings, instant, next_firing, wall_clock
 from understanding.when.clocks import DAY, HALF_DAY, as_time, clock_readings, since_midnight
 from understanding.when.days import ImpossibleTime, candidate_days
-from understanding.when.phrase import Part, When
+from understanding.when.phrase import WEEKEND, Part, When
 from understanding.when.zones import country_of
 
 SHORTEST_REPEAT = timedelta(minutes=5)
@@ -80,23 +80,26 @@ def _once(when: When, now: datetime, zone: ZoneInfo) -> Timing:
     elif when.weeks_ahead == 1 and when.weekdays and wall.weekday() == calendars.SUNDAY:
         other_day = 7
     events = _events(when, wall, _country(zone))
-    lead = when.lead or timedelta()
+    moments = [(_ahead_of(event, lead, zone, now), event) for event in events for lead in (when, *when.more_leads)]
     triggers = tuple(
         Trigger(
             kind=TriggerKind.TIME,
             next_at=moment,
-            event_at=instant(event, zone) if lead else None,
+            event_at=instant(event, zone) if when.lead else None,
             ends_at=_end(when, event, zone),
             zone=when.zone,
             named=_is_named(when),
         )
-        for event in events
-        if (moment := _ahead_of(event, lead, zone, now)) > now
+        for moment, event in sorted(set(moments))
+        if moment > now
     )
     return Timing(triggers=triggers, other_day=other_day) if triggers else Timing(problem=Problem.PAST)
 
 
-def _ahead_of(event: datetime, lead: timedelta, zone: ZoneInfo, now: datetime) -> datetime:
+def _ahead_of(event: datetime, when: When, zone: ZoneInfo, now: datetime) -> datetime:
+    lead = when.lead or timedelta()
+    if when.eve:
+        event = datetime.combine(event, Part.NIGHT.value)
     if lead % DAY:
         return instant(event, zone) - lead
     moment = instant(event - lead, zone)
@@ -210,13 +213,13 @@ def _rule(when: When, wall: datetime, country: str) -> Repeat:
         if not (when.month == 2 and unit is Unit.YEAR):
             raise ImpossibleTime
         first_day = wall.date()
-    offsets = [options[0] for options in _offsets(when, wall)]
+    offsets = [since_midnight(Part.NIGHT.value)] if when.eve else [options[0] for options in _offsets(when, wall)]
     repeat = Repeat(
         unit=unit,
         interval=interval,
         start=datetime.combine(first_day if when.starting or not (is_dated or when.weekdays) else wall, time.min),
         times=tuple(map(as_time, offsets)),
-        weekdays=when.weekdays or ((calendars.SATURDAY,) if when.weekend else ()),
+        weekdays=_weekdays(when),
         workdays_of=country if when.workdays else None,
         lead=when.lead or timedelta(),
     )
@@ -234,6 +237,12 @@ def _rule(when: When, wall: datetime, country: str) -> Repeat:
     if offsets[0] >= DAY:  # Friday night at one is on Saturday
         weekdays = tuple((weekday + 1) % 7 for weekday in weekdays)
     return replace(repeat, weekdays=weekdays)
+
+
+def _weekdays(when: When) -> tuple[int, ...]:
+    weekend = WEEKEND if when.unit is Unit.DAY else WEEKEND[:1]
+    days = when.weekdays or (weekend if when.weekend else tuple(range(7)) if when.except_on else ())
+    return tuple(day for day in days if day not in when.except_on)
 
 
 def _by_interval(repeat: Repeat, when: When, wall: datetime) -> Repeat:

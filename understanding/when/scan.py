@@ -72,7 +72,12 @@ def phrases(folded: str) -> list[Phrase]:
             both_weak = joined[-1].weak and piece.weak
             weak = both_weak and not (when.has_day and (when.has_time or when.every))
             joined[-1] = Phrase(joined[-1].start, piece.end, when, weak)
-    return [replace(phrase, describes=bool(_DESCRIBES.match(folded, phrase.end))) for phrase in joined]
+    return [replace(phrase, describes=_describes(phrase, folded)) for phrase in joined]
+
+
+def _describes(phrase: Phrase, folded: str) -> bool:
+    is_a_name = phrase.when.clocks and folded[: phrase.start].endswith("the ")  # "the 7:30 show"
+    return bool(is_a_name or _DESCRIBES.match(folded, phrase.end))
 
 
 def find(text: str, *, bare: bool = False, describing: bool = False) -> Found | None:
@@ -96,7 +101,7 @@ def find(text: str, *, bare: bool = False, describing: bool = False) -> Found | 
         elif when.clocks and not when.has_day and not phrase.describes and phrase.when.has_day:
             # 明天三点开会，两点半提醒我: the reminder takes the event's day, and the event keeps its words.
             when = replace(when, **phrase.when.only(DAY_FIELDS).said())
-    if when.said().keys() <= _QUALIFIERS | {"until", "starting"}:
+    if when.said().keys() <= _QUALIFIERS | {"until", "starting", "except_on"}:
         return None
     return Found(_with_hints(when, folded), tuple(sorted(spans)))
 
@@ -151,6 +156,8 @@ def _joined(left: Phrase, right: Phrase, folded: str) -> When | None:
             return replace(old, end=new.clocks[0])
         if _LIST.fullmatch(gap) or (gap in ("", " ") and new.clocks[0].part):
             return replace(old, clocks=old.clocks + new.clocks)
+    if old.lead and new.lead and _LIST.fullmatch(gap):
+        return replace(old, more_leads=(*old.more_leads, new))
     if gap and _SECOND_THOUGHTS.fullmatch(gap):
         return old.overridden_by(new)
     if old.has_day and new.has_day and not old.has_time and _RANGE.fullmatch(gap) and not old.repeats:
@@ -193,10 +200,11 @@ def _in_its_role(phrase: Phrase, folded: str, *, repeats: bool, bare: bool) -> P
     return phrase
 
 
-def _rank(phrase: Phrase, folded: str) -> tuple[bool, bool]:
+def _rank(phrase: Phrase, folded: str) -> tuple[bool, bool, bool]:
     start, end = widened(phrase, folded)
     beside_remind = _REMIND_BEFORE.search(folded, 0, start) or _REMIND_AFTER.match(folded, end)
-    return phrase.describes or bool(_OF_THE_THING.search(folded, 0, phrase.start)), not beside_remind
+    is_whole = bool(phrase.when.has_day and phrase.when.clocks)
+    return phrase.describes or bool(_OF_THE_THING.search(folded, 0, phrase.start)), not beside_remind, not is_whole
 
 
 def _completes(when: When, phrase: Phrase, folded: str) -> bool:
@@ -212,7 +220,7 @@ def _completes(when: When, phrase: Phrase, folded: str) -> bool:
         return False
     if when.part and new.clocks and new.clocks[0].part:
         return False
-    return when.said().keys().isdisjoint(new.said())
+    return all(value == getattr(new, name) for name, value in when.said().items() if name in new.said())
 
 
 def _with_hints(when: When, folded: str) -> When:

@@ -51,13 +51,15 @@ def zone_of_place(name: str) -> str | None:
     return _places().get(_SUFFIX.sub("", _key(name))) or _places().get(_key(name))
 
 
+def zone_label(zone: str) -> str:
+    return f"UTC{-int(zone[7:]):+d}" if zone.startswith("Etc/GMT") and zone[7:] else zone
+
+
 def city_of(zone: str, language: str) -> str:
     """What to call a zone in a message."""
-    if zone.startswith("Etc/GMT") and zone[7:]:
-        return f"UTC{-int(zone[7:]):+d}"
     if zone == "Asia/Shanghai" and language == "zh":
         return "北京"
-    english = zone.rsplit("/", 1)[-1].replace("_", " ")
+    english = zone_label(zone).rsplit("/", 1)[-1].replace("_", " ")
     return str(Locale(language).time_zones.get(zone, {}).get("city", english)) if language == "zh" else english
 
 
@@ -78,7 +80,8 @@ def zone_in_answer(text: str) -> str | None:
 def zone_at(lat: float, lon: float) -> str:
     from tzfpy import get_tz
 
-    return get_tz(lon, lat)
+    zone = get_tz(lon, lat)
+    return "Asia/Shanghai" if zone == "Asia/Urumqi" else zone  # clocks and timetables there run on Beijing time
 
 
 def country_of(zone: str) -> str | None:

@@ -1,0 +1,58 @@
+"""Fires a place, person or sequence trigger."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from domain import lifecycle
+from domain.memory import Memory, MemoryType, Occurrence, Reason, Trigger, TriggerKind, Urgency
+from domain.quiet_hours import Verdict, verdict_in_quiet_hours
+from domain.user import User
+from handlers.turn import Turn
+from storage import memories, outbox
+from storage.codec import new_id
+from storage.outbox import Ping, Priority
+
+INTENT_RESTS = timedelta(days=7)
+
+
+def ping_for(user: User, memory: Memory, occurrence: Occurrence, due_at: datetime, reason: Reason) -> Ping:
+    priority = Priority.URGENT_PING if memory.urgency is Urgency.URGENT else Priority.PING
+    return Ping(
+        user_id=user.id,
+        address=user.address,
+        occurrence_id=occurrence.id,
+        due_at=due_at,
+        reason=reason,
+        priority=priority,
+    )
+
+
+async def waiting_on(turn: Turn, kind: TriggerKind, fits: Callable[[Trigger], bool]) -> list[tuple[Memory, Trigger]]:
+    """Each live memory with an armed trigger of that kind which fits."""
+    chosen = {key: each.id for key, each in await memories.triggers(turn.user.id, kind) if each.armed and fits(each)}
+    return [
+        (memory, each)
+        for memory in await turn.load(*chosen)
+        for each in memory.triggers
+        if each.id == chosen[memory.id]
+    ]
+
+
+async def ring(turn: Turn, memory: Memory, trigger: Trigger, reason: Reason, *, undoable: bool = False) -> bool:
+    """False if this is not its moment, and it stays armed."""
+    user, now = turn.user, turn.now
+    is_resting = (
+        memory.type is MemoryType.INTENT and trigger.fired_at is not None and now - trigger.fired_at < INTENT_RESTS
+    )
+    is_night = user.quiet.hold(now.astimezone(user.zone).time())
+    is_dropped = is_night and verdict_in_quiet_hours(memory, reason, timedelta()) is Verdict.DROP
+    if is_resting or is_dropped or not lifecycle.counts_today(trigger, user.zone, now):
+        return False
+    occurrence = Occurrence(id=new_id(), memory_id=memory.id, trigger_id=trigger.id, due_at=now)
+    await turn.change(
+        memory, replace(lifecycle.set_off(memory, trigger, user.zone, now), open=occurrence), undoable=undoable
+    )
+    await outbox.add_pings([replace(ping_for(user, memory, occurrence, now, reason), cause=turn.cause)], now)
+    turn.has_rung = True
+    return True

@@ -1,0 +1,49 @@
+"""Whether two names are one person's: by spelling, whatever the script or case, and by sound."""
+
+import os
+
+from understanding.text import fold, has_han, holds_word, pattern
+
+_AROUND = pattern(r"^(?:(?:my|our|the|dr|mr|mrs|ms|uncle|aunt|auntie)\.? )+(?=.)|^我们?的?(?=.)")
+_SEVERAL = pattern(r"(?i) and |[,，、&]|(?<=..)[和跟与](?=..)")
+_RELATIVE = pattern(r"'s\b|的|老婆|老公|儿子|女儿|[妈爸]")
+_FAMILY = (
+    ("mom", "mum", "mother", "mommy", "mummy", "妈", "妈妈", "老妈", "母亲"),
+    ("dad", "father", "daddy", "爸", "爸爸", "老爸", "父亲"),
+    ("wife", "老婆", "媳妇", "太太"),
+    ("husband", "老公"),
+    ("grandma", "granny", "grandmother", "nan"),
+    ("grandpa", "granddad", "grandad", "grandfather"),
+    ("boss", "老板"),
+)
+_USUAL = {name: names[0] for names in _FAMILY for name in names}
+
+
+def _key(name: str) -> str:
+    bare = _AROUND.sub("", " ".join(fold(name).split()))
+    return _USUAL.get(bare, bare)
+
+
+def names_in(words: str) -> list[str]:
+    return [name.strip() for name in _SEVERAL.split(words) if name.strip()]
+
+
+def same_name(one: str, other: str) -> bool:
+    """ "Sam" is "Sam Lee", as a contact card has him, but not "Samsung" or "Sam's wife"."""
+    short, long = sorted((_key(one), _key(other)), key=len)
+    return short == long or (holds_word(long, short) and not _RELATIVE.search(long))
+
+
+def sound_alike(one: str, other: str) -> bool:
+    return has_han(one) == has_han(other) and _sound(_key(one)) == _sound(_key(other))
+
+
+def _sound(name: str) -> str:
+    if not has_han(name):
+        from jellyfish import metaphone
+
+        return metaphone(name) or name
+    os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")  # names are not phrases, and that table is large
+    from pypinyin import lazy_pinyin
+
+    return " ".join(lazy_pinyin(name))

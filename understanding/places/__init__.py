@@ -1,0 +1,1 @@
+"""What the words for a place mean, and where a map says it is."""

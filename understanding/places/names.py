@@ -1,0 +1,80 @@
+"""Whether two names mean one place, and which kind of place a name or an errand suggests."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from understanding.text import fold, has_han, holds_word, pattern
+
+_AROUND = pattern(
+    r"^(?:(?:the|my|our|any|a|an|some|nearest|local) )+"
+    r"|^(?:我们?的?|任何|任意|随便)?(?:一[个家])?|(?<=.)(?:大?门口|附近|楼下|那边|那儿)$|[.!。]+$"
+)
+_SOMEONES = pattern(r"['的]|^(?:mom|mum|dad|儿子|女儿|孩子)")
+_SHOPPING = pattern(r"买|没了|用完|不多了|\b(?:buy|get|grab|pick up|out of|low on|need)\b")
+
+
+@dataclass(frozen=True)
+class Kind:
+    key: str
+    names: tuple[str, ...]
+    tags: tuple[str, ...]
+    brands: tuple[str, ...]
+    goods: tuple[str, ...]
+
+    def name_beside(self, text: str) -> str:
+        return next(name for name in self.names if has_han(name) == has_han(text))
+
+
+@cache
+def _kinds() -> tuple[Kind, ...]:
+    def listed(row: dict[str, str], field: str) -> tuple[str, ...]:
+        return tuple(filter(None, (word.strip() for word in row.get(field, "").split(","))))
+
+    table = tomllib.loads(files(__package__).joinpath("kinds.toml").read_text("utf-8"))
+    return tuple(
+        Kind(key, listed(row, "names"), tuple(row.get("tags", ())), listed(row, "brands"), listed(row, "goods"))
+        for key, row in table.items()
+    )
+
+
+@cache
+def _by_name() -> dict[str, Kind]:
+    return {name: kind for kind in _kinds() for name in kind.names}
+
+
+@dataclass(frozen=True)
+class PlaceName:
+    bare: str
+    kind: Kind | None
+    is_any: bool
+
+    @classmethod
+    def of(cls, words: str) -> "PlaceName":
+        bare = _AROUND.sub("", " ".join(fold(words).split())).strip() or fold(words)
+        return cls(bare, _by_name().get(bare), fold(words).startswith(("any ", "a ", "任", "随便")))
+
+    @property
+    def key(self) -> str:
+        return self.kind.key if self.kind else self.bare
+
+    def is_met_at(self, place: "PlaceName") -> bool:
+        """盒马 is met at 盒马鲜生, and "supermarket" at both; "home" is not met at Home Depot."""
+        if self.key == place.key:
+            return True
+        if self.kind:
+            words = (*self.kind.names[:2], *self.kind.brands) if self.kind.tags else ()
+            return any(holds_word(place.bare, word) for word in words)
+        if place.kind or _SOMEONES.search(self.bare + place.bare):
+            return holds_word(place.bare, self.bare)
+        return holds_word(place.bare, self.bare) or holds_word(self.bare, place.bare)
+
+
+def guessed_for(task: str) -> str | None:
+    """盐没了 suggests a supermarket."""
+    folded = fold(task)
+    for kind in _kinds() if len(task) <= 40 and _SHOPPING.search(folded) else ():
+        if any(holds_word(folded, good, shortest=1) for good in kind.goods):
+            return kind.name_beside(task)
+    return None
