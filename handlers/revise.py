@@ -44,7 +44,7 @@ def _fits(turn: Turn, memory: Memory, item: Item) -> bool:
     """For words that could as well be a new thing."""
     if item.replaced_text:
         return fold(item.replaced_text) in fold(memory.text)
-    if item.text or turn.event.reply_to:
+    if item.text or turn.event.reply_to or item.act is Act.REVISE:
         return True
     return memory.open is not None or memory.clock is None or memory.clock.implied
 

@@ -30,9 +30,8 @@ async def timezone(turn: Turn, name: str) -> None:
     if name:
         turn.tell("zone_unknown", name=wording.shortened(name))
     else:
-        turn.say(
-            f"{words('zone_is', zone=zone_label(turn.user.zone_name), when=words.when(turn.now))}\n{words('zone_usage')}"
-        )
+        current = words("zone_is", zone=zone_label(turn.user.zone_name), when=words.when(turn.now))
+        turn.say(f"{current}\n{words('zone_usage')}")
     turn.ask(Asked.ZONE)
 
 

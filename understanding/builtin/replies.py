@@ -86,7 +86,7 @@ def revision(clause: Clause) -> Item | None:
     if swap:
         old = target.words(swap, "old")
         return replace(item, when=None, new_text=new, replaced_text=old, otherwise=as_note(clause))
-    points_plainly = match and clause.words(match, "also_a_task") and not item.text
+    points_plainly = match and clause.words(match, "also_a_task") and not (item.text or item.when)
     if points_plainly or (Clause(new).cues and not Clause(new).has_content):
         return replace(correction(Clause(new)), quote=item.quote, numbers=item.numbers, ordinal=item.ordinal)
     return None
