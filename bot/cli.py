@@ -60,3 +60,15 @@ def replay(script: BinaryIO, as_json: bool, database: str | None) -> None:
 
     folder = Path(getattr(script, "name", "")).parent
     launch.start(lambda settings: launch.replay(settings, script, folder, as_json=as_json, url=database))
+
+
+@main.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--user", metavar="ID", help="Whose account, such as telegram:123, if there are several.")
+@click.option("--forgotten", is_flag=True, help="Also bring back what was forgotten since the export.")
+@click.option("--database", metavar="URL", help="Use this database instead of KEPT_DATABASE_URL.")
+def import_(file: Path, user: str | None, forgotten: bool, database: str | None) -> None:
+    """Import a file from /export, or a text file with a note on each line."""
+    from bot import launch
+
+    launch.start(lambda settings: launch.import_file(settings, file, user, with_forgotten=forgotten, url=database))

@@ -102,6 +102,15 @@ async def replay(settings: Settings, lines: Iterable[bytes], folder: Path, *, as
                     click.echo(json.dumps(entry, ensure_ascii=False))
 
 
+async def import_file(
+    settings: Settings, path: Path, user: str | None, *, with_forgotten: bool, url: str | None
+) -> None:
+    from bot import importing
+
+    async with open_database(checked_url(url or settings.kept_database_url)) as database:
+        click.echo(await importing.run(database, path, user, settings.kept_timezone, with_forgotten=with_forgotten))
+
+
 def checked_url(url: str) -> str:
     try:
         return configuration.database_url(url)

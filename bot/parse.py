@@ -11,11 +11,10 @@ from pydantic import BaseModel
 from bot.formats import memory_json
 from bot.script import Moment, complaint
 from domain.user import Language
-from handlers.dispatch import LONGEST_TEXT
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
 from understanding import checks
-from understanding.checks import Draft
+from understanding.checks import LONGEST_TEXT, Draft
 from understanding.interpreter import Interpreter
 from understanding.reading import Act, Reading, Utterance
 from understanding.text import clean, language_of

@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from bot.channels.base import Channel
 from bot.loops import background, scheduler
@@ -21,7 +22,7 @@ from domain.messages import ChannelError, Incoming
 from handlers import admission
 from handlers.admission import Door
 from handlers.services import Services
-from storage import inbox, outbox
+from storage import inbox, outbox, upkeep
 from storage.database import Topic, open_database
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ async def serve(settings: Settings, channels: Sequence[Channel]) -> None:
             await channel.open()
         services = models.serving(database, partial(datetime.now, UTC), {channel.name: channel for channel in channels})
         await Process(services, door_for(settings, "terminal"), channels, models).run()
+        await upkeep.scrub()
 
 
 class Process:
@@ -50,7 +52,7 @@ class Process:
         self._strangers_told: dict[str, float] = {}
 
     async def run(self) -> None:
-        services = self._services
+        services, zone = self._services, ZoneInfo(self._door.default_zone)
         with suppress(NotImplementedError):  # Windows
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
@@ -59,6 +61,8 @@ class Process:
             run_forever(services, "inbox", Topic.INBOX, self._inbox.step),
             run_forever(services, "scheduler", Topic.CLOCK, partial(scheduler.step, services)),
             run_forever(services, "map search", Topic.PLACES, partial(background.search_maps, services)),
+            run_forever(services, "embedding", Topic.MEMORIES, partial(background.embed, services)),
+            run_forever(services, "tidy pass", Topic.CHORES, partial(background.tidy_up, services, zone)),
             self._prepare_models(),
         )
         leading = _start(*map(self._lead, self._channels))
@@ -90,7 +94,7 @@ class Process:
         database, lock = self._services.database, f"channel {channel.name}"
         while True:
             try:
-                if await database.still_holds(lock) or await database.try_lock(lock):
+                if await database.leads(lock):
                     await self._serve(channel, lock)
             except Exception:
                 log.exception("The %s channel failed, and will be started again", channel.name)

@@ -1,6 +1,8 @@
 """`kept replay`: the real steps, on a virtual clock."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -12,14 +14,16 @@ from bot.script import CONTENTS, BadScript, Line
 from bot.wiring import Models
 from domain.messages import Incoming
 from domain.user import Address
-from handlers import admission
+from handlers import admission, tidy
 from handlers.admission import Door
 from handlers.deliver import deliver_next
 from handlers.dispatch import handle
 from handlers.fire import fire_due
+from handlers.meaning import embed_next
 from handlers.survey import search_next
-from storage import inbox, memories, outbox, places, schedule, users
+from storage import inbox, memories, outbox, places, schedule, upkeep, users
 from storage.database import Database
+from understanding.models.store import ModelUnavailable
 
 Output = dict[str, Any]
 
@@ -28,7 +32,7 @@ class Player:
     def __init__(self, database: Database, models: Models, door: Door, channel: ReplayChannel, start: datetime) -> None:
         self.now, self.channel = start.astimezone(UTC), channel
         self.door, self.services = door, models.serving(database, lambda: self.now, {channel.name: channel})
-        self._reported = 0
+        self._reported, self._tidy_at = 0, self.now
 
     async def take(self, event: Incoming) -> list[Output]:
         await admission.receive(self.services, self.door, event)
@@ -42,7 +46,13 @@ class Player:
             self.now = coming
             outputs += await self._settle()
         self.now = end.astimezone(UTC)
+        await self._tidy()
         return outputs
+
+    async def _tidy(self) -> None:
+        """A pass says nothing, so one at the next stop stands for all the nights before it."""
+        while self._tidy_at <= self.now:
+            self._tidy_at = await tidy.step(self.services, ZoneInfo(self.door.default_zone))
 
     async def _next_moment(self) -> datetime | None:
         retries = [entry.try_at for entry in await self._heads()]
@@ -60,8 +70,12 @@ class Player:
     async def _settle(self) -> list[Output]:
         """Does all that is due at this moment."""
         outputs = []
+        await self._tidy()
         while ready := [entry for entry in await self._heads() if entry.is_ready(self.now)]:
             await handle(self.services, ready[0])
+        with suppress(ModelUnavailable):
+            while await embed_next(self.services):
+                pass
         while await search_next(self.services):
             pass
         while await fire_due(self.services.database, self.now):
@@ -92,7 +106,7 @@ class Player:
             "buttons": [{"action": button.action, "label": button.label} for row in message.buttons for button in row],
             "memories": await listed(message.memory_ids),
             "related": await listed(message.related_ids),
-        }
+        } | ({"file": asdict(message.file)} if message.file else {})
 
 
 async def play(
@@ -111,6 +125,7 @@ async def play(
                 raise BadScript(f"line {number}: {problem}") from None
             for output in await player.take(event):
                 yield output
+    await upkeep.scrub()
 
 
 def readable(entry: Line | Output) -> str:
@@ -120,6 +135,7 @@ def readable(entry: Line | Output) -> str:
             entry.text if entry.text is not None else " ".join(f"({kind}: {what})" for kind, what in others.items())
         )
         return f"{entry.at:%a %m-%d %H:%M}  {entry.user}{' (edit)' * entry.edited}: {content}"
-    lines = [*entry["text"].splitlines(), " ".join(f"[{button['label']}]" for button in entry["buttons"])]
+    file = f"(file: {entry['file']['name']})" if "file" in entry else ""
+    lines = [*entry["text"].splitlines(), file, " ".join(f"[{button['label']}]" for button in entry["buttons"])]
     head = f"{datetime.fromisoformat(entry['at']):%a %m-%d %H:%M}  Kept{' (edit)' * entry['edit']}: "
     return head + f"\n{' ' * 23}".join(filter(None, lines))

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator, model_validator
 
-CONTENTS = ("text", "voice", "contact", "location", "press")
+CONTENTS = ("text", "voice", "file", "contact", "location", "press")
 
 
 class BadScript(Exception):
@@ -48,6 +48,7 @@ class Line(BaseModel):
     edited: bool = False
     text: str | None = None
     voice: str | None = None
+    file: str | None = None
     contact: str | None = None
     forwarded_from: str | None = None
     reply_to: Name | None = None
@@ -76,7 +77,7 @@ class Line(BaseModel):
     @model_validator(mode="after")
     def _is_one_event(self) -> "Line":
         if self.contents > 1:
-            raise ValueError("give only one of text, voice, contact, location and press")
+            raise ValueError("give only one of text, voice, file, contact, location and press")
         return self
 
 

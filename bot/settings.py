@@ -75,6 +75,8 @@ class Settings(BaseSettings):
 
     kept_embeddings: Source = "local"
     kept_embeddings_model: str | None = None
+    kept_embeddings_base_url: Url | None = None
+    kept_embeddings_api_key: SecretStr | None = None
 
     kept_geocoder_url: Url | None = None
     kept_overpass_url: Url | None = None

@@ -13,9 +13,10 @@ from pydantic import SecretStr
 from bot.settings import Settings
 from handlers.admission import Door
 from handlers.services import Platform, Services
+from handlers.shelf import Shelves
 from handlers.turn import NO_MAPS
 from storage.database import Database
-from understanding.embedding import LocalEmbedder
+from understanding.embedding import Embedder, EmbeddingsApi, LocalEmbedder
 from understanding.interpreter import Interpreter
 from understanding.models.store import ModelUnavailable
 from understanding.places.maps import Maps
@@ -25,14 +26,14 @@ if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 log = logging.getLogger(__name__)
-SPEECH_TIMEOUT_SECONDS = 120
+SPEECH_TIMEOUT_SECONDS, EMBEDDING_TIMEOUT_SECONDS = 120, 30
 
 
 @dataclass(frozen=True, kw_only=True)
 class Models:
     interpreter: Interpreter
     transcriber: Transcriber | None
-    embedder: LocalEmbedder | None
+    embedder: Embedder | None
     maps: Maps = NO_MAPS
 
     def serving(self, database: Database, clock: Callable[[], datetime], platforms: Mapping[str, Platform]) -> Services:
@@ -41,6 +42,8 @@ class Models:
             clock=clock,
             interpreter=self.interpreter,
             transcriber=self.transcriber,
+            embedder=self.embedder,
+            shelves=Shelves(self.embedder.model if self.embedder else ""),
             maps=self.maps,
             platforms=platforms,
         )
@@ -90,6 +93,11 @@ async def models_for(settings: Settings) -> AsyncIterator[Models]:
         elif settings.kept_speech == "api":
             api = client(settings.kept_speech_base_url, settings.kept_speech_api_key, SPEECH_TIMEOUT_SECONDS)
             transcriber = TranscriptionApi(api, settings.speech_model)
-        embedder = LocalEmbedder(settings.embeddings_model) if settings.kept_embeddings == "local" else None
+        embedder: Embedder | None = None
+        if settings.kept_embeddings == "local":
+            embedder = LocalEmbedder(settings.embeddings_model)
+        elif settings.kept_embeddings == "api":
+            api = client(settings.kept_embeddings_base_url, settings.kept_embeddings_api_key, EMBEDDING_TIMEOUT_SECONDS)
+            embedder = EmbeddingsApi(api, settings.embeddings_model)
         maps = Maps(settings.kept_geocoder_url, settings.kept_overpass_url)
         yield Models(interpreter=Interpreter(llm, embedder), transcriber=transcriber, embedder=embedder, maps=maps)

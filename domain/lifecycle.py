@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from domain.memory import Memory, Occurrence, Reason, Status, Trigger, TriggerKind, Urgency
+from domain.memory import Memory, MemoryType, Occurrence, Reason, Status, Trigger, TriggerKind, Urgency
 from domain.recurrence import instant, latest_firing, next_firing, wall_clock
 
 DEFAULT_TIME = time(9)
 MOMENT = timedelta(seconds=1)
+DORMANT_AFTER = timedelta(days=90)
 NIGHT_ENDS = time(4)  # until then, the day that is beginning still counts as "tomorrow"
 
 
@@ -51,6 +52,36 @@ def reason_of(trigger: Trigger) -> Reason:
 def closed(memory: Memory, status: Status) -> Memory:
     triggers = tuple(replace(trigger, next_at=None) for trigger in memory.triggers)
     return replace(memory, status=status, triggers=triggers, open=None)
+
+
+def paused(memory: Memory) -> Memory:
+    again_at = memory.open.again_at if memory.open and not memory.repeats else None
+    triggers = tuple(
+        replace(each, next_at=None, held_at=each.next_at or (again_at if each is memory.clock else None))
+        for each in memory.triggers
+    )
+    still_open = memory.open and replace(memory.open, again_at=None, snoozed=False)
+    return replace(memory, status=Status.PAUSED, triggers=triggers, open=None if memory.repeats else still_open)
+
+
+def resumed(memory: Memory, zone: ZoneInfo, now: datetime) -> Memory:
+    """A repeat goes on from now. A single time that went by in the pause rings once, late."""
+
+    def rearmed(trigger: Trigger) -> Trigger:
+        trigger = replace(trigger, next_at=trigger.held_at, held_at=None)
+        has_gone_by = trigger.next_at is not None and trigger.next_at <= now
+        return advanced(trigger, zone, after=now) if trigger.repeat and has_gone_by else trigger
+
+    return replace(memory, status=Status.ACTIVE, triggers=tuple(map(rearmed, memory.triggers)))
+
+
+def aged(memory: Memory, now: datetime) -> Memory:
+    """A fact never goes dormant, nor does anything that can still fire."""
+    if memory.type is MemoryType.KNOWLEDGE:
+        return closed(memory, Status.ARCHIVED) if memory.valid_until and memory.valid_until <= now else memory
+    is_armed = memory.next_at or any(each.armed and each.kind is not TriggerKind.TIME for each in memory.triggers)
+    touched = max(memory.said_at, memory.open.pinged_at or memory.open.due_at) if memory.open else memory.said_at
+    return memory if is_armed or now - touched < DORMANT_AFTER else replace(memory, status=Status.DORMANT)
 
 
 def answered(memory: Memory) -> Memory:

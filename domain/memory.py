@@ -28,6 +28,7 @@ class Status(StrEnum):
 
 
 ALL_STATUSES = frozenset(Status)
+RECALLABLE = ALL_STATUSES - {Status.PAUSED}
 
 
 class Urgency(StrEnum):
@@ -73,6 +74,7 @@ class Trigger:
     armed: bool = True  # a one-off follower is spent once it has fired
     is_placed: bool = False  # Kept knows where the place is
     fired_at: datetime | None = None  # for the kinds that do not run on the clock
+    held_at: datetime | None = None  # what `next_at` was when its memory was paused
     there_at: datetime | None = None  # when the user was known to be at the place; cleared when they leave
 
 
@@ -116,6 +118,7 @@ class Attachment:
     """Where the photo or file is: Kept points at the message and holds no copy."""
 
     platform: str
+    chat: str
     message_id: str
 
 
@@ -126,6 +129,7 @@ class Memory:
     evidence: tuple[Evidence, ...]  # oldest first
     id: int = 0  # 0 until stored
     number: int | None = None
+    uid: str = ""  # random, and the same in every account that it is imported into
     status: Status = Status.ACTIVE
     emoji: str = ""
     people: tuple[str, ...] = ()
@@ -136,6 +140,9 @@ class Memory:
     nag: Nag | None = None
     subject: str = ""
     attribute: str = ""
+    valid_until: datetime | None = None  # a fact holds until it expires, or a later value is said
+    replaced_by: int | None = None  # the id of the memory with that later value
+    came_along_at: datetime | None = None  # when this THOUGHT was last shown under a ping
     attachment: Attachment | None = None
     reader: str = ""
     confidence: float = 1.0

@@ -6,12 +6,27 @@ from hashlib import sha256
 
 from domain.user import Address
 
+RESTORE = "restore"  # the one button whose work is slow: it imports a file
+
 
 @dataclass(frozen=True, kw_only=True)
 class Voice:
     reference: str  # whatever the channel needs to fetch the bytes
     seconds: float | None = None
     size: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Upload:
+    reference: str
+    name: str
+    size: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    name: str
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +50,7 @@ class Incoming:
     locale: str = ""
     text: str = ""
     voice: Voice | None = None
+    file: Upload | None = None
     location: Location | None = None
     contact: str | None = None
     has_attachment: bool = False
@@ -60,7 +76,8 @@ class Incoming:
     @property
     def is_quick(self) -> bool:
         """Presses and live fixes do not wait behind a slow message."""
-        return self.press is not None or bool(self.location and (self.location.live or self.location.ended))
+        is_live_fix = self.location is not None and (self.location.live or self.location.ended)
+        return is_live_fix or (self.press is not None and not self.press.startswith(f"{RESTORE}:"))
 
 
 @dataclass(frozen=True)
@@ -80,6 +97,8 @@ class Outgoing:
 
     text: str
     buttons: tuple[tuple[Button, ...], ...] = ()
+    file: Document | None = None
+    is_digest: bool = False  # it draws on more memories than it lists, so any forgetting withdraws it
     is_ping: bool = False
     silent: bool = False
     replaces: str | None = None  # the platform's id of a message to edit

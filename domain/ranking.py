@@ -4,12 +4,33 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
 Scores = NDArray[np.float32]
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
+MEANING_WEIGHT = 0.7  # against keywords
+
+
+def blended(similarities: Scores, keyword_scores: Scores) -> Scores:
+    """BM25 has no scale of its own, so the best match counts as 1."""
+    keywords = keyword_scores / max(float(keyword_scores.max(initial=0)), 1e-9)
+    return np.asarray(MEANING_WEIGHT * similarities + (1 - MEANING_WEIGHT) * keywords, np.float32)
+
+
+def timeliness(similarity: float, age: timedelta) -> float:
+    """Orders what is already known to be related. As a measure of relevance, recency would swamp it."""
+    return 0.7 * similarity + 0.3 * math.exp(-max(0, age / timedelta(days=30)))
+
+
+def best_slots(scores: Scores, allowed: NDArray[np.bool_], limit: int) -> list[int]:
+    """Best first, and the newer of two that tie."""
+    slots = np.flatnonzero(allowed)[::-1]
+    if len(slots) > limit:
+        slots = slots[scores[slots] >= np.partition(scores[slots], -limit)[-limit]]
+    return list(map(int, slots[np.argsort(-scores[slots], kind="stable")[:limit]]))
 
 
 class Index:
@@ -36,6 +57,9 @@ class Index:
                 grown[: len(self._vectors)] = self._vectors
             self._vectors = grown
         self._vectors[slot] = vector
+
+    def vectors(self, slots: list[int]) -> Scores:
+        return self._vectors[slots]
 
     def rarity(self, term: str) -> float:
         holders = len(self._slots_with.get(term, ()))

@@ -27,6 +27,7 @@ class Asked(StrEnum):
     WHICH = "which"
     CONFIRM = "confirm"
     PLACE_NAME = "place_name"
+    RESTORE = "restore"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,7 @@ class Question:
     asked_at: datetime
     memory_ids: tuple[int, ...] = ()
     presses: tuple[str, ...] = ()  # the button that each typed answer stands for
+    file: str | None = None  # the channel's reference to the export that it is about
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,12 +67,14 @@ class User:
     traditional: bool = False
     quiet: QuietHours = field(default_factory=QuietHours)
     is_owner: bool = False
+    is_private: bool = False
     dialogue: Dialogue = field(default_factory=Dialogue)
     whereabouts: Whereabouts = field(default_factory=Whereabouts)
     sharing_until: datetime | None = None  # when their live location runs out
     places_version: int = 0
     last_number: int = 0
     revision: int = 0  # raised by every change to their memories
+    linked_revision: int = 0  # the one from which their links were derived
     erasures: int = 0  # raised by forgetting, which a cache cannot learn of from the rows that remain
 
     @property

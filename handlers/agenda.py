@@ -14,9 +14,14 @@ from handlers.wording.words import Words
 REMINDER_TYPES = (MemoryType.ACTION, MemoryType.RECURRING)
 
 
+def bounds(first: date, last: date, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    start, end = (instant(datetime.combine(day, time.min), zone) for day in (first, last + timedelta(days=1)))
+    return start, end
+
+
 def between(memories: Iterable[Memory], first: date, last: date, zone: ZoneInfo) -> list[tuple[datetime, Memory]]:
     """Each memory that is due in those days, at its first time in them."""
-    start, end = (instant(datetime.combine(day, time.min), zone) for day in (first, last + timedelta(days=1)))
+    start, end = bounds(first, last, zone)
     found = []
     for memory in memories:
         moments = [memory.open.again_at or memory.open.due_at] if memory.open else []
@@ -38,9 +43,9 @@ def is_overdue(memory: Memory) -> bool:
     return rang_for not in (TriggerKind.LOCATION, TriggerKind.PERSON)
 
 
-def line(memory: Memory, words: Words, moment: datetime | None = None) -> str:
+def line(memory: Memory, words: Words, moment: datetime | None = None, *, whole: bool = False) -> str:
     if not memory.is_live or (memory.type not in REMINDER_TYPES and all(each.implied for each in memory.triggers)):
-        return wording.with_date_said(memory, words, whole=False)
+        return wording.with_date_said(memory, words, whole=whole)
     details = [
         wording.condition(each, words)
         for each in memory.triggers
@@ -50,4 +55,4 @@ def line(memory: Memory, words: Words, moment: datetime | None = None) -> str:
         details.append(repeats.describe(memory.clock.repeat, memory.clock.zone, words))
     if moment := moment or (memory.open.due_at if memory.open and is_overdue(memory) else memory.next_at):
         details.append(words.when(moment))
-    return f"{wording.headline(memory, whole=False)}\n     {' · '.join(details)}"
+    return f"{wording.headline(memory, whole=whole)}\n     {' · '.join(details)}"

@@ -1,80 +1,159 @@
 """Questions. An answer is the memories themselves, with their numbers and the day they were said."""
 
-from domain.memory import Memory, MemoryType
-from handlers import agenda, listing, targets
+from datetime import date
+
+import numpy as np
+
+from domain.memory import ALL_TYPES, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
+from domain.messages import Button
+from handlers import agenda, listing, recall
+from handlers.shelf import Mask
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from storage import memories
+from understanding.builtin.cues import cue
 from understanding.builtin.questions import Question, Seeks, question_in
 from understanding.keywords import share_found
 from understanding.reading import Item
-from understanding.when.days import ImpossibleTime, day_range
-from understanding.when.phrase import When
+from understanding.text import fold
+from understanding.when.days import ImpossibleTime, day_range, past_range
 
-MOST_ANSWERS = 3
 MOST_FOUND = 5
 
 
+def asked_in(item: Item) -> str:
+    """The words to search by: a question, less the time that it names."""
+    return item.text if item.when and item.text else item.quote
+
+
 async def answer(turn: Turn, item: Item) -> None:
-    question = question_in(item.text or item.quote)
-    if item.numbers:
-        _show(turn, [memory for memory in await memories.numbered(turn.user.id, item.numbers) if memory.is_live])
-    elif question.seeks is Seeks.WAITING:
-        awaited = [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting]
-        _list(turn, awaited, "nobody_awaited")
-    elif item.when and item.when.has_day and not question.topic:
-        await _agenda(turn, item.when)
-    elif question.seeks is Seeks.PLANS and not question.topic:
-        await listing.show(turn, "tasks")
-    elif question.seeks is Seeks.WISHES and not question.topic:
-        await listing.show(turn, "wishes")
-    else:
-        _show(turn, await _by_keyword(turn, question))
+    question = question_in(item.text or item.quote, item.quote)
+    picked = [each for each in await memories.numbered(turn.user.id, item.numbers) if each.status in RECALLABLE]
+    when = item.when if item.when and item.when.has_day else None
+    try:
+        if picked:
+            await _show(turn, picked)
+        elif question.seeks is Seeks.WAITING:
+            awaited = [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting]
+            _list(turn, awaited, "nobody_awaited")
+        elif when and question.seeks is Seeks.WHAT_WAS_SAID:
+            await _said_between(turn, item, question, *past_range(when, turn.words.today))
+        elif when and not question.topic:
+            await _agenda(turn, *day_range(when, turn.words.today))
+        elif question.seeks is Seeks.PLANS and not question.topic:
+            await listing.show(turn, "tasks")
+        elif question.seeks is not Seeks.WISHES or not await _wishes(turn, item, question):
+            await _search(turn, item, question)
+    except ImpossibleTime:
+        turn.tell("no_such_day")
 
 
 async def find(turn: Turn, words: str) -> None:
-    _list(turn, await turn.load(*turn.shelf.sharing_words(words, limit=MOST_FOUND)))
+    everything = turn.shelf.among(ALL_TYPES, RECALLABLE)
+    found = await turn.load(*recall.best(turn.shelf, words, turn.vectors.get(words), everything, MOST_FOUND))
+    _list(turn, found)
 
 
-async def _by_keyword(turn: Turn, question: Question) -> list[Memory]:
-    found = await turn.load(*turn.shelf.sharing_words(question.topic, limit=MOST_ANSWERS))
-    return [memory for memory in found if share_found(question.topic, targets.describing(memory)) >= 0.5]
+def _hits(turn: Turn, item: Item, allowed: Mask) -> list[recall.Hit]:
+    return recall.answers(turn.shelf, asked_in(item), turn.vectors.get(asked_in(item)), allowed)
 
 
-async def _agenda(turn: Turn, when: When) -> None:
-    words = turn.words
-    try:
-        first, last = day_range(when, words.today)
-    except ImpossibleTime:
-        turn.tell("no_such_day")
-        return
-    reminders = await memories.of_types(turn.user.id, agenda.REMINDER_TYPES)
+async def _search(turn: Turn, item: Item, question: Question) -> None:
+    """Among what is active, and among the rest if that has nothing or the past is asked for."""
+    active = turn.shelf.among(ALL_TYPES, [Status.ACTIVE])
+    found = _hits(turn, item, active)
+    warm = [hit for hit in found if not (hit.card.valid_until and hit.card.valid_until <= turn.now)]
+    hits = warm
+    if not warm or question.wants_history or not warm[0].is_sure:
+        cold = _hits(turn, item, turn.shelf.among(ALL_TYPES, RECALLABLE) & ~active) or found
+        is_better = bool(cold and warm) and cold[0].is_sure and cold[0].card.replaced_by is None
+        if not warm or (question.wants_history and cold) or is_better:
+            hits = cold + [hit for hit in warm if hit.is_sure and hit not in cold]
+    if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question.topic)):
+        _list(turn, waiting)
+    elif shown := await turn.load(*(hit.card.id for hit in hits)):
+        await _show(turn, shown, heading=None if hits[0].is_sure else "closest")
+    else:
+        turn.tell("not_known")
+
+
+async def _waiting_on(turn: Turn, topic: str) -> list[Memory]:
+    """For "what do I need at the pharmacy": a memory's place or person is not among its words."""
+    ids = [
+        key
+        for kind in (TriggerKind.LOCATION, TriggerKind.PERSON)
+        for key, trigger in await memories.triggers(turn.user.id, kind)
+        if not trigger.implied and share_found(trigger.words, topic) == 1
+    ]
+    return await turn.load(*ids)
+
+
+async def _wishes(turn: Turn, item: Item, question: Question) -> bool:
+    """False if the question is about something that is not among their wishes."""
+    if not question.topic and not cue("wish_of_a_kind").search(fold(item.quote)):
+        await listing.show(turn, "wishes")
+        return True
+    shelf, asked = turn.shelf, asked_in(item)
+    scores, _ = shelf.scores(asked, turn.vectors.get(asked))
+    slots = np.flatnonzero(shelf.among([MemoryType.INTENT], memories.LIVE))
+    top = float(scores[slots].max(initial=0))
+    if top < recall.WORTH_SHOWING / 2:
+        if not question.topic:
+            await listing.show(turn, "wishes")
+        return not question.topic
+    fitting = sorted((slot for slot in slots if scores[slot] >= 0.6 * top), key=lambda slot: -scores[slot])
+    _list(turn, await turn.load(*(shelf.cards[slot].id for slot in fitting[: listing.PAGE])))
+    return True
+
+
+async def _said_between(turn: Turn, item: Item, question: Question, first: date, last: date) -> None:
+    start, end = agenda.bounds(first, last, turn.user.zone)
+    said_then = np.array([start <= card.said_at < end for card in turn.shelf.cards], np.bool_)
+    allowed = said_then & turn.shelf.among(ALL_TYPES, RECALLABLE)
+    if question.topic:
+        found = recall.answers(turn.shelf, question.topic, turn.vectors.get(asked_in(item)), allowed)
+        ids = [hit.card.id for hit in found]
+    else:
+        ids = [turn.shelf.cards[slot].id for slot in np.flatnonzero(allowed)]
+    shown = await turn.load(*ids[-listing.PAGE :])
+    if shown:
+        lines = [wording.with_date_said(memory, turn.words, whole=bool(question.topic)) for memory in shown]
+        turn.say(turn.words.listed(lines, len(ids)), *shown)
+    else:
+        turn.tell("nothing_said_then", days=turn.words.days(first, last))
+
+
+async def _agenda(turn: Turn, first: date, last: date) -> None:
+    words, reminders = turn.words, await memories.of_types(turn.user.id, agenda.REMINDER_TYPES, [Status.ACTIVE])
     due = agenda.between(reminders, first, last, turn.user.zone)
     if first <= words.today <= last:
         listed = {memory.id for _, memory in due}
         due = [(each.open.due_at, each) for each in reminders if each.open and each.id not in listed] + due
-    if not due:
-        days = (
-            words.day(first) if first == last else words("day_span", first=words.dated(first), last=words.dated(last))
-        )
-        turn.tell("nothing_then", days=days)
-        return
-    shown, left = due[: listing.PAGE], len(due) - listing.PAGE
-    lines = [agenda.line(memory, words, moment) for moment, memory in shown]
-    turn.say("\n".join([*lines, *([words("and_more", n=left)] if left > 0 else [])]), *(memory for _, memory in shown))
+    start, _ = agenda.bounds(first, last, turn.user.zone)
+    facts = turn.shelf.cards_of([MemoryType.KNOWLEDGE], [Status.ACTIVE])
+    passing = await turn.load(*[card.id for card in facts if card.valid_until and card.valid_until > start][-3:])
+    if shown := due[: listing.PAGE]:
+        lines = [agenda.line(memory, words, moment) for moment, memory in shown]
+        turn.say(words.listed(lines, len(due)), *(memory for _, memory in shown))
+    else:
+        turn.tell("nothing_then", days=words.days(first, last))
+    if passing:
+        _list(turn, passing)
 
 
-def _show(turn: Turn, found: list[Memory]) -> None:
+async def _show(turn: Turn, found: list[Memory], heading: str | None = None) -> None:
+    words = turn.words
     for memory in found:
-        turn.say(
-            "\n".join([wording.with_date_said(memory, turn.words), *wording.trigger_lines(memory, turn.words)]), memory
-        )
-    if not found:
-        turn.tell("not_known")
+        timing = wording.trigger_lines(memory, words) if memory.type in TASK_TYPES and memory.is_live else []
+        lines = [words(heading)] if heading and memory is found[0] else []
+        turn.say("\n".join([*lines, wording.with_date_said(memory, words), *timing]), memory)
+    if len(found) == 1 and await memories.earlier_versions(turn.user.id, [found[0].id]):
+        turn.offer(Button("history", words("button_history"), str(found[0].id)))
 
 
 def _list(turn: Turn, found: list[Memory], if_none: str = "nothing_found") -> None:
-    if found:
-        turn.say("\n".join(agenda.line(memory, turn.words) for memory in found[: listing.PAGE]), *found[: listing.PAGE])
+    if shown := found[: listing.PAGE]:
+        lines = [agenda.line(memory, turn.words, whole=len(found) <= MOST_FOUND) for memory in shown]
+        turn.say(turn.words.listed(lines, len(found)), *shown)
     else:
         turn.tell(if_none)

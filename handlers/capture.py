@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
-from domain.memory import Attachment, Evidence, Memory, Trigger
-from handlers import conditions, people, receipt
+from domain.memory import Attachment, Evidence, Memory, Status, Trigger
+from handlers import conditions, limits, people, receipt, versions
 from handlers.turn import Result, Turn
 from understanding import checks
 from understanding.checks import Draft
 from understanding.reading import Act, Item, Utterance
+from understanding.recall.subjects import same_value
 from understanding.text import fold
 
 SAME_TIME = timedelta(minutes=1)
@@ -20,17 +22,24 @@ def drafted(turn: Turn, item: Item) -> Draft:
     draft = checks.draft(item, utterance, turn.reader)
     if not event.has_attachment:
         return draft
-    attachment = Attachment(platform=event.address.platform, message_id=event.message_id)
+    attachment = Attachment(platform=event.address.platform, chat=event.address.chat, message_id=event.message_id)
     return replace(draft, memory=replace(draft.memory, attachment=attachment))
 
 
 async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
     draft = drafted(turn, item)
-    new, twins = draft.memory, await _with_the_same_words(turn, draft.memory)
+    new, rivals = draft.memory, await versions.current(turn, draft.memory)
+    twins = await _with_the_same_words(turn, new) + [old for old in rivals if same_value(old.text, new.text)]
     if twin := next((old for old in twins if _sets_nothing_new(new, old)), None):
-        twin = await turn.change(twin, replace(twin, evidence=_said_by_both(twin, new)), undoable=False)
+        said_again = replace(twin, evidence=_said_by_both(twin, new), status=Status.ACTIVE)
+        twin = await turn.change(twin, replace(said_again, **_what_it_is_about(twin, new)), undoable=False)
         turn.result = Result.NEW if turn.result is Result.NEW else Result.MERGED
         await receipt.give(turn, twin, heading="already_kept")
+        return
+    if not await limits.has_room(turn, 1):
+        return
+    if rivals:
+        await people.learn(turn, await versions.add(turn, new, rivals))
         return
     new = await conditions.prepared(turn, new)
     if twin := next((old for old in twins if old.triggers and all(each.implied for each in old.triggers)), None):
@@ -46,6 +55,11 @@ async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
 
 def _said_by_both(old: Memory, new: Memory) -> tuple[Evidence, ...]:
     return tuple(sorted(old.evidence + new.evidence, key=lambda said: said.said_at))
+
+
+def _what_it_is_about(old: Memory, new: Memory) -> dict[str, Any]:
+    """A note that is said again as a fact can be replaced from then on."""
+    return {"subject": old.subject or new.subject, "attribute": old.attribute or new.attribute}
 
 
 async def note(turn: Turn, text: str) -> None:
@@ -71,7 +85,7 @@ async def _with_the_same_words(turn: Turn, new: Memory) -> list[Memory]:
 
 
 def _sets_nothing_new(new: Memory, old: Memory) -> bool:
-    if (new.nag, new.urgency, new.attachment) != (old.nag, old.urgency, old.attachment):
+    if any(getattr(new, key) != getattr(old, key) for key in ("nag", "urgency", "attachment", "valid_until")):
         return False
     if all(trigger.implied for trigger in new.triggers):
         return not new.triggers or old.next_at is not None

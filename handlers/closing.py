@@ -138,9 +138,8 @@ async def cancel(turn: Turn, memory: Memory) -> None:
 
 def _confirm_cancelling(turn: Turn, doomed: list[Memory]) -> None:
     words = turn.words
-    more = [words("and_more", n=len(doomed) - MOST_LISTED)] if len(doomed) > MOST_LISTED else []
-    lines = [words("cancel_all", n=len(doomed)), *(agenda.line(each, words) for each in doomed[:MOST_LISTED]), *more]
-    turn.say("\n".join(lines), *doomed[:MOST_LISTED])
+    lines = words.listed([agenda.line(each, words) for each in doomed[:MOST_LISTED]], len(doomed))
+    turn.say(f"{words('cancel_all', n=len(doomed))}\n{lines}", *doomed[:MOST_LISTED])
     button = Button("cancel", words("button_cancel_all"), f"all:{int(turn.now.timestamp())}")
     turn.offer(button, Button("dismiss", words("button_keep")))
     turn.ask(Asked.CONFIRM, dict.fromkeys((each.id for each in doomed), button))

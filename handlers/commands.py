@@ -6,8 +6,21 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from domain.memory import Memory
-from handlers import answering, capture, closing, forgetting, listing, places, revise, settings, undoing
-from handlers.services import Platform
+from handlers import (
+    about,
+    answering,
+    capture,
+    closing,
+    forgetting,
+    listing,
+    pausing,
+    places,
+    private,
+    revise,
+    settings,
+    undoing,
+)
+from handlers.services import Platform, Services
 from handlers.turn import Turn
 from storage import memories, users
 from storage.users import Code, Purpose
@@ -23,6 +36,9 @@ _NUMBERS = pattern(r"(?:#?(?P<number>\d{1,30})(?!\d)[ ,、]*)+")
 _NUMBER_AND_WORDS = pattern(r"(?s)#?(?P<number>\d{1,30})\b[ :,]*(?P<words>.+)")
 
 
+Handler = Callable[[Turn, str], Awaitable[None]]
+
+
 @dataclass(frozen=True)
 class Command:
     name: str
@@ -34,11 +50,11 @@ def parse(text: str) -> Command | None:
     return Command(match["name"], text[match.start("argument") :]) if match else None
 
 
-async def run(turn: Turn, command: Command, platform: Platform) -> None:
+async def run(turn: Turn, command: Command, services: Services) -> None:
     if command.name in ("remember", "find") and not command.argument:
         turn.tell("needs_words", command=command.name)
     elif command.name == "invite":
-        await _invite(turn, platform)
+        await _invite(turn, services.platforms[turn.event.address.platform])
     elif handler := _HANDLERS.get(command.name):
         if command.name in ("remember", "find", "edit", "forget") and fold(command.argument) != "all":
             settings.follow_language(turn, command.argument, typed=True)
@@ -100,6 +116,25 @@ async def _edit(turn: Turn, argument: str) -> None:
         await revise.apply(turn, memory, item)
 
 
+def _by_number(name: str, act: Callable[[Turn, Memory], Awaitable[None]]) -> Handler:
+    async def handle(turn: Turn, argument: str) -> None:
+        found = await numbered(turn, argument)
+        if found is None:
+            turn.tell("needs_number", command=name)
+        for memory in found or ():
+            await act(turn, memory)
+
+    return handle
+
+
+async def _about(turn: Turn, argument: str) -> None:
+    found = await numbered(turn, argument)
+    if found is None:
+        await about.subject(turn, argument)
+    for memory in found or ():
+        await about.memory(turn, memory)
+
+
 async def _invite(turn: Turn, platform: Platform) -> None:
     if not turn.user.is_owner:
         turn.tell("owner_only")
@@ -109,7 +144,7 @@ async def _invite(turn: Turn, platform: Platform) -> None:
     turn.tell("invite", link=platform.invitation(code))
 
 
-_HANDLERS: dict[str, Callable[[Turn, str], Awaitable[None]]] = {
+_HANDLERS: dict[str, Handler] = {
     "start": settings.start,
     "help": _help,
     "list": listing.command,
@@ -119,6 +154,10 @@ _HANDLERS: dict[str, Callable[[Turn, str], Awaitable[None]]] = {
     "forget": _forget,
     "remember": capture.note,
     "find": answering.find,
+    "about": _about,
+    "pause": _by_number("pause", pausing.pause),
+    "resume": _by_number("resume", pausing.resume),
+    "private": private.switch,
     "place": places.command,
     "timezone": settings.timezone,
     "quiet": settings.quiet,

@@ -35,7 +35,7 @@ async def respond(turn: Turn, text: str, reading: Reading) -> None:
 
 
 async def _edited(turn: Turn, items: tuple[Item, ...]) -> None:
-    if await inbox.is_forgotten(turn.event.message_key):
+    if await inbox.forgotten([turn.event.message_key]):
         turn.tell("edit_of_forgotten")
     elif made := await memories.made_by(turn.user.id, turn.event.message_key):
         await edits.rework(turn, made, [item for item in items if item.act is Act.STORE])

@@ -9,7 +9,7 @@ from domain import lifecycle
 from domain.messages import GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.user import Address, User
-from handlers import pings
+from handlers import pings, thoughts
 from handlers.pings import Rung
 from handlers.services import Services
 from handlers.wording.words import Words
@@ -109,15 +109,19 @@ def _verdict(user: User, rung: Rung | None, ping: Ping, now: datetime) -> Verdic
 async def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> Outgoing:
     words, rung = Words.of(user, now), [each for each, _ in going]
     attachments = (each.memory.attachment for each in rung)
-    platform = going[0][1].address.platform
+    address, related = going[0][1].address, await thoughts.related(user, [each.memory for each in rung], now)
+    blocks = [pings.ringing(each, ping.reason, ping.due_at, words) for each, ping in going]
+    blocks += [f"💭 {thought.text} · {words.day_of(thought.said_at)}" for thought in related]
+    here = (each for each in attachments if each and (each.platform, each.chat) == (address.platform, address.chat))
     return Outgoing(
-        text="\n\n".join(pings.ringing(each, ping.reason, ping.due_at, words) for each, ping in going),
+        text="\n\n".join(blocks),
         buttons=pings.buttons(rung, words, numbered=len(rung) > 1)
         + await pings.offer_to_save(user, rung[0].memory, words),
         is_ping=True,
-        reply_to=next((each.message_id for each in attachments if each and each.platform == platform), None),
+        reply_to=next((each.message_id for each in here), None),
         cause=next(filter(None, (ping.cause for _, ping in going)), None),
         memory_ids=tuple(each.memory.id for each in rung),
+        related_ids=tuple(thought.id for thought in related),
     )
 
 
@@ -129,6 +133,7 @@ async def _mark_sent(delivery: Delivery, message_id: str, now: datetime) -> None
     for each in await pings.load(user.id, delivery.occurrence_ids):
         if each.is_open:
             await occurrences.save(user.id, lifecycle.pinged(each.memory, each.occurrence, now))
+    user = await thoughts.mark_shown(user, delivery.message.related_ids, now)
     await users.save(replace(user, dialogue=replace(user.dialogue, pinged=delivery.message.memory_ids, pinged_at=now)))
 
 
@@ -141,6 +146,8 @@ async def _give_up(address: Address, delivery: Delivery, now: datetime) -> None:
         words = Words.of(user, now)
         notice = Outgoing(text=words("ping_refused", numbers=words.joined(numbers)), buttons=delivery.message.buttons)
         await outbox.add_reply(user.id, address, notice)
+    elif delivery.message.file and (user := await users.lock(delivery.user_id or 0)):
+        await outbox.add_reply(user.id, address, Outgoing(text=Words.of(user, now)("file_refused")))
 
 
 async def _lose_touch(address: Address, user_id: int | None, now: datetime) -> None:

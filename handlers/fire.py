@@ -1,5 +1,6 @@
 """The scheduler's step: what is due becomes an occurrence and a ping, in one transaction."""
 
+import logging
 from dataclasses import replace
 from datetime import datetime, time
 
@@ -16,6 +17,7 @@ from storage.database import Database
 from storage.outbox import Ping
 from storage.schedule import Firing
 
+log = logging.getLogger(__name__)
 BATCH = 250
 LAST_CHANCE = time(21)
 
@@ -32,7 +34,7 @@ async def _fire_batch(now: datetime) -> int:
     held = await users.lock_free({*due.values(), *ran_out})
     # Read again under the lock: another process may have fired them meanwhile.
     loaded = await schedule.load([key for key, user_id in due.items() if user_id in held])
-    fired = list(filter(None, (_fire(held[due[memory.id]], memory, now) for memory in loaded)))
+    fired = list(filter(None, (_fire_safely(held[due[memory.id]], memory, now) for memory in loaded)))
     await schedule.record([firing for firing, _ in fired])
     await outbox.add_pings([ping for _, ping in fired if ping], now)
     meetings = [(firing.before, ping) for firing, ping in fired if ping and firing.before.is_meeting and firing.is_new]
@@ -47,6 +49,16 @@ async def _fire_batch(now: datetime) -> int:
             await movement.end_sharing(turn)
         await turn.finish()
     return len(fired) + len(ended)
+
+
+def _fire_safely(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | None] | None:
+    """One rule that cannot be worked out must not stop everyone's reminders: it rings, and stays overdue."""
+    try:
+        return _fire(user, memory, now)
+    except Exception:
+        log.exception("A repeat could not be worked out, and has been stopped")
+        once = tuple(replace(each, repeat=None, zone=None) for each in memory.triggers)
+        return _fire(user, replace(memory, triggers=once), now)
 
 
 def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | None] | None:

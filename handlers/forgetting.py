@@ -8,7 +8,7 @@ from domain.user import Asked, Dialogue
 from handlers import people, places, sequences, targets
 from handlers.turn import Turn
 from handlers.wording import memories as wording
-from storage import inbox, memories, outbox, undo, users
+from storage import inbox, memories, outbox, undo, upkeep, users
 from understanding.keywords import share_found
 from understanding.reading import Item
 from understanding.text import pattern
@@ -29,8 +29,10 @@ async def by_words(turn: Turn, item: Item) -> None:
 
 
 async def ask_about(turn: Turn, words: str) -> None:
-    found = await turn.load(*turn.shelf.sharing_words(words, statuses=ALL_STATUSES, limit=targets.MOST_CHOICES))
-    if matches := [memory for memory in found if share_found(words, targets.describing(memory)) >= FAIR_MATCH]:
+    found = await turn.load(*turn.shelf.sharing_words(words, statuses=ALL_STATUSES, limit=30))
+    matches = [memory for memory in found if share_found(words, targets.describing(memory)) >= FAIR_MATCH]
+    # An earlier version goes with the one that replaced it, so it is no choice of its own.
+    if matches := [each for each in matches if each.replaced_by not in {other.id for other in matches}]:
         targets.ask_which(turn, matches, "forget", lambda memory: str(memory.id), "forget_which")
     else:
         turn.tell("nothing_found")
@@ -40,7 +42,10 @@ async def forget(turn: Turn, doomed: list[Memory]) -> None:
     # Enough to recognise it by, without the digits that it may have been forgotten for.
     labels = [f"{_DIGIT.sub('•', wording.shortened(memory.text, 30))} · #{memory.number}" for memory in doomed]
     turn.tell("forgot", labels=turn.words.joined(labels))
-    await erase(turn, doomed)
+    earlier = await memories.earlier_versions(turn.user.id, [memory.id for memory in doomed])
+    if earlier:
+        turn.tell("forgot_versions", numbers=turn.words.joined([f"#{each.number}" for each in earlier[:30]]))
+    await erase(turn, doomed + earlier)
 
 
 async def erase(turn: Turn, doomed: list[Memory]) -> None:
@@ -52,6 +57,7 @@ async def erase(turn: Turn, doomed: list[Memory]) -> None:
     await places.drop_unwanted(turn)
     await sequences.orphan(turn, doomed, is_forgotten=True)
     await undo.bar(user.id, turn.now)
+    await upkeep.owe_scrub()
     turn.changes[:] = [change for change in turn.changes if not (change.after and change.after.id in ids)]
     turn.user = replace(turn.user, erasures=user.erasures + 1, dialogue=replace(user.dialogue, question=None))
 
@@ -68,5 +74,6 @@ async def erase_account(turn: Turn) -> None:
     await inbox.mark_forgotten(await memories.message_keys(user.id), turn.now)
     await inbox.discard_waiting(user.id)
     await users.erase(user.id)
+    await upkeep.owe_scrub()
     turn.user, turn.is_erased = replace(user, erasures=user.erasures + 1, dialogue=Dialogue()), True
     turn.tell("erased")

@@ -1,6 +1,7 @@
-"""From a voice note to its transcript, or to the reason why there is none."""
+"""Fetching what the user sent, and turning a voice note into its transcript or the reason why there is none."""
 
 import logging
+from typing import Literal
 
 from domain.messages import ChannelError, Refused, Voice
 from domain.user import User
@@ -19,20 +20,25 @@ class Unheard(Exception):
         self.may_pass = may_pass
 
 
+async def download(platform: Platform, reference: str, size: int | None, kind: Literal["voice", "file"]) -> bytes:
+    try:
+        data = await platform.fetch(reference) if (size or 0) <= LARGEST_BYTES else None
+    except ChannelError as error:
+        raise Unheard(f"{kind}_not_fetched", may_pass=not isinstance(error, Refused)) from error
+    if data is None or len(data) > LARGEST_BYTES:
+        raise Unheard(f"{kind}_too_long")
+    return data
+
+
 async def transcript_of(
     voice: Voice, user: User, platform: Platform, transcriber: Transcriber | None, hints: list[str]
 ) -> str:
     if transcriber is None:
         raise Unheard("voice_off")
-    if (voice.seconds or 0) > LONGEST_SECONDS or (voice.size or 0) > LARGEST_BYTES:
+    if (voice.seconds or 0) > LONGEST_SECONDS:
         raise Unheard("voice_too_long")
+    audio = await download(platform, voice.reference, voice.size, "voice")
     try:
-        audio = await platform.fetch(voice)
-    except ChannelError as error:
-        raise Unheard("voice_not_fetched", may_pass=not isinstance(error, Refused)) from error
-    try:
-        if len(audio) > LARGEST_BYTES:
-            raise TooLong
         text = clean(await transcriber.transcribe(audio, hints))
     except TooLong:
         raise Unheard("voice_too_long") from None

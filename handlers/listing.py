@@ -23,13 +23,15 @@ class View:
 
 
 VIEWS = {
-    "tasks": View(agenda.REMINDER_TYPES, "all reminder reminders 全部 提醒"),
+    "tasks": View(agenda.REMINDER_TYPES, "all reminder reminders 全部 提醒", (Status.ACTIVE,)),
     "actions": View((MemoryType.ACTION,), "action actions task tasks todo todos 待办 任务"),
     "repeating": View((MemoryType.RECURRING,), "recurring repeating repeat repeats 重复 周期"),
     "facts": View((MemoryType.KNOWLEDGE,), "knowledge fact facts note notes 信息 知识 事实 笔记"),
     "wishes": View((MemoryType.INTENT,), "intent intents wish wishes 心愿 愿望 意向"),
     "thoughts": View((MemoryType.THOUGHT,), "thought thoughts idea ideas 想法 感悟"),
     "done": View(tuple(MemoryType), "done archive archived cancelled 完成 已完成 归档", (Status.DONE, Status.ARCHIVED)),
+    "paused": View(tuple(MemoryType), "paused 暂停 已暂停", (Status.PAUSED,)),
+    "dormant": View((MemoryType.ACTION,), "dormant old 沉睡 搁置", (Status.DORMANT,)),
 }
 SECTIONS = ("overdue", "today_heading", "upcoming", "waiting", "repeating")
 
@@ -50,8 +52,10 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
     pages = max(1, ceil(total / PAGE))
     page = min(max(page, 1), pages)
     skip = (page - 1) * PAGE
-    if set(view.types) <= set(agenda.REMINDER_TYPES):
-        ordered = sorted(await memories.of_types(user_id, view.types), key=lambda memory: _place(turn, memory))
+    if set(view.types) <= set(agenda.REMINDER_TYPES) and Status.ACTIVE in view.statuses:
+        ordered = sorted(
+            await memories.of_types(user_id, view.types, view.statuses), key=lambda memory: _place(turn, memory)
+        )
         headings = ["", *map(words, SECTIONS)]
         rows = [(headings[_place(turn, memory)[0] + 1], memory) for memory in ordered[skip : skip + PAGE]]
     else:
@@ -67,9 +71,11 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
         turn.tell("page", page=page, pages=pages)
     steps = {"button_previous": page - 1, "button_next": page + 1}
     turn.offer(*(Button("page", words(key), f"{name}:{to}") for key, to in steps.items() if 1 <= to <= pages))
-    others = [key for key in ("tasks", "facts", "wishes", "thoughts") if key != name]
-    counts = {key: await memories.count(user_id, VIEWS[key].types, LIVE) for key in others}
-    turn.offer(*(Button("list", f"{words(f'view_{key}')} {n}", f"{key}:1") for key, n in counts.items() if n))
+    others = [key for key in ("tasks", "facts", "wishes", "thoughts", "paused", "dormant") if key != name]
+    counts = {key: await memories.count(user_id, VIEWS[key].types, VIEWS[key].statuses) for key in others}
+    buttons = [Button("list", f"{words(f'view_{key}')} {n}", f"{key}:1") for key, n in counts.items() if n]
+    turn.offer(*buttons[:3])
+    turn.offer(*buttons[3:])
 
 
 async def _line(turn: Turn, memory: Memory) -> str:

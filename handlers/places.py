@@ -156,8 +156,7 @@ async def command(turn: Turn, argument: str) -> None:
 async def _list(turn: Turn) -> None:
     saved = [place for place in await places.of(turn.user.id) if place.origin is Origin.SAVED]
     lines = [turn.words("place_line", place=place.name, radius=place.radius) for place in saved[:MOST_LISTED]]
-    more = [turn.words("and_more", n=len(saved) - MOST_LISTED)] if len(saved) > MOST_LISTED else []
-    turn.say("\n".join([*lines, *more, turn.words("place_usage")]))
+    turn.say(f"{turn.words.listed(lines, len(saved))}\n{turn.words('place_usage')}".strip())
 
 
 async def restore(turn: Turn, change: Change) -> None:

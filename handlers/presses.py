@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from domain import lifecycle
 from domain.memory import Occurrence, Outcome
 from domain.user import Asked
-from handlers import closing, forgetting, listing, people, pings, places, revise, undoing
+from handlers import closing, forgetting, listing, people, pings, places, revise, undoing, versions
 from handlers.turn import Result, Turn
 from storage import occurrences, outbox
 from understanding.when.zones import zone_named
@@ -67,6 +67,8 @@ async def _on_a_memory(turn: Turn, action: str, memory_id: int, detail: str) -> 
     memory = found[0]
     if action == "forget":
         await forgetting.forget(turn, found)
+    elif action == "history":
+        await versions.history(turn, memory)
     elif action == "done":
         await closing.complete(turn, memory)
     elif action == "skip":

@@ -48,7 +48,7 @@ async def take_answer(turn: Turn, text: str, items: tuple[Item, ...]) -> bool:
     if question.about is Asked.PLACE_NAME and _is_a_bare_name(clause, items) and PlaceName.of(clause.text).kind:
         await places.name_spot(turn, clause.text, places.last_spot(turn))
         return True
-    if not question.presses:
+    if not question.presses or question.about is Asked.RESTORE:
         return False
     if clause.is_all("yes") and len(set(question.presses)) == 1:
         await presses.press(turn, question.presses[0])

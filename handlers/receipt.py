@@ -30,6 +30,8 @@ async def give(turn: Turn, memory: Memory, timing: Timing = NO_TIMING, *, headin
     lines.append(wording.in_full(memory, words))
     if not heading and memory.type in _SILENT_TYPES and all(each.implied for each in memory.triggers):
         lines.append(words(f"kept_{memory.type}"))
+    if memory.valid_until and memory.is_live:
+        lines.append(f"⏳ {wording.standing(memory, words)}")
     for trigger in memory.triggers:
         if trigger.kind is TriggerKind.TIME:
             lines += _about_the_clock(turn, memory, trigger)

@@ -13,6 +13,7 @@ from handlers import agenda, capture, conditions, people, receipt, targets
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from understanding.checks import triggers_for
+from understanding.keywords import share_found
 from understanding.reading import Act, Item
 from understanding.text import fold
 from understanding.when.amend import amended
@@ -123,7 +124,9 @@ def _revised(turn: Turn, memory: Memory, item: Item, timing: Timing) -> Memory:
         if text != memory.text:
             said = Evidence(message_key=turn.event.message_key, quote=item.quote, said_at=turn.event.sent_at)
             people = item.people or tuple(name for name in memory.people if name in text)
-            memory = replace(memory, text=text, people=people, evidence=(*memory.evidence, said))
+            is_on_subject = item.replaced_text or share_found(memory.subject, text) >= 0.5
+            subject = memory.subject if is_on_subject else ""
+            memory = replace(memory, text=text, people=people, subject=subject, evidence=(*memory.evidence, said))
     if timing.triggers or item.cues:
         kept = (
             () if item.cues else tuple(t for t in memory.triggers if t.kind is not TriggerKind.TIME and not t.implied)

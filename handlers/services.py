@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
-from domain.messages import Voice
 from handlers.atlas import Atlases
 from handlers.shelf import Shelves
 from storage.database import Database
+from understanding.embedding import Embedder
 from understanding.interpreter import Interpreter
 from understanding.places.maps import Maps
 from understanding.speech import Transcriber
@@ -18,7 +18,8 @@ from understanding.speech import Transcriber
 class Platform(Protocol):
     """What a handler may ask of a channel. It raises the errors of `domain.messages`."""
 
-    async def fetch(self, voice: Voice) -> bytes: ...
+    async def fetch(self, reference: str) -> bytes:
+        """A voice note or a file."""
 
     def invitation(self, code: str) -> str:
         """What to pass on to someone, so that they can use the code."""
@@ -30,8 +31,9 @@ class Services:
     clock: Callable[[], datetime]
     interpreter: Interpreter
     transcriber: Transcriber | None
+    embedder: Embedder | None
+    shelves: Shelves
     platforms: Mapping[str, Platform]
     maps: Maps
     atlases: Atlases = field(default_factory=Atlases)
-    shelves: Shelves = field(default_factory=Shelves)
     outcomes: Counter[str] = field(default_factory=Counter)

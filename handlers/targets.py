@@ -146,8 +146,8 @@ def ask_which(
     turn: Turn, candidates: list[Memory], action: str, argument: Callable[[Memory], str], key: str = "which"
 ) -> None:
     words, shown = turn.words, candidates[:MOST_CHOICES]
-    more = [words("and_more", n=len(candidates) - len(shown))] if len(candidates) > len(shown) else []
-    turn.say("\n".join([words(key), *(agenda.line(memory, words) for memory in shown), *more]), *shown)
+    lines = words.listed([agenda.line(memory, words) for memory in shown], len(candidates))
+    turn.say(f"{words(key)}\n{lines}", *shown)
     options = {
         each.id: Button(action, f"#{each.number} {wording.shortened(each.text, 24)}", argument(each)) for each in shown
     }

@@ -1,11 +1,13 @@
 """The handling of one event, inside its transaction: what changes, and the one reply that reports it."""
 
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
 from domain.memory import Memory, Outcome
-from domain.messages import Button, Incoming, Outgoing
+from domain.messages import Button, Document, Incoming, Outgoing
+from domain.ranking import Scores
 from domain.user import Asked, Question, User
 from handlers.shelf import Shelf
 from handlers.wording.words import Words
@@ -35,11 +37,14 @@ class Turn:
     now: datetime
     shelf: Shelf
     maps: Maps = NO_MAPS
+    vectors: Mapping[str, Scores] = field(default_factory=dict)  # of the questions in the event
     reader: str = ""
     result: Result = Result.NOTHING_TO_KEEP
     is_erased: bool = False
     silent: bool = False
     replaces: str | None = None
+    file: Document | None = None
+    is_digest: bool = False
     changes: list[Change] = field(default_factory=list)
     completed: list[Memory] = field(default_factory=list)
     has_rung: bool = False
@@ -62,6 +67,10 @@ class Turn:
     def words(self) -> Words:
         return Words.of(self.user, self.now)
 
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self._blocks)
+
     def say(self, text: str, *shown: Memory) -> None:
         self._blocks.append(text)
         self._shown += [memory.id for memory in shown if memory.id not in self._shown]
@@ -73,24 +82,30 @@ class Turn:
         if buttons:
             self._buttons.append(buttons)
 
-    def ask(self, about: Asked, options: dict[int, Button] | None = None, *, memory: Memory | None = None) -> None:
+    def ask(
+        self,
+        about: Asked,
+        options: dict[int, Button] | None = None,
+        *,
+        memory: Memory | None = None,
+        file: str | None = None,
+    ) -> None:
         """The next message may answer in words what the buttons answer with a tap."""
         ids = (memory.id,) if memory else tuple(options or ())
         presses = tuple(button.data for button in (options or {}).values())
-        self._question = Question(about=about, asked_at=self.now, memory_ids=ids, presses=presses)
+        self._question = Question(about=about, asked_at=self.now, memory_ids=ids, presses=presses, file=file)
 
     async def load(self, *ids: int) -> list[Memory]:
         return await memories.load(self.user.id, ids)
 
-    def _next_revision(self) -> int:
+    def next_revision(self) -> int:
         self.user = replace(self.user, revision=self.user.revision + 1)
         return self.user.revision
 
     async def create(self, memory: Memory) -> Memory:
         self.user = replace(self.user, last_number=self.user.last_number + 1)
-        memory = await memories.insert(
-            self.user.id, replace(memory, number=self.user.last_number), self._next_revision()
-        )
+        numbered = replace(memory, number=self.user.last_number)
+        (memory,) = await memories.insert(self.user.id, [numbered], self.next_revision())
         self.changes.append(Change(after=memory))
         self.result = Result.NEW
         return memory
@@ -98,7 +113,7 @@ class Turn:
     async def change(
         self, old: Memory, new: Memory, outcome: Outcome = Outcome.PASSED, *, undoable: bool = True
     ) -> Memory:
-        new = await memories.update(self.user.id, old, new, self._next_revision(), outcome)
+        new = await memories.update(self.user.id, old, new, self.next_revision(), outcome)
         if undoable:
             self.changes.append(Change(before=old, after=new))
         if self.result is Result.NOTHING_TO_KEEP:
@@ -110,6 +125,8 @@ class Turn:
             step = await undo.record(self.user.id, self.changes, self.now)
             self.offer(Button("undo", self.words("button_undo"), str(step)))
         if self._blocks:
+            if self.user.is_private:
+                self.tell("private_is_on")
             await outbox.add_reply(None if self.is_erased else self.user.id, self.event.address, self._reply())
             dialogue = replace(self.user.dialogue, question=self._question) if self.cause else self.user.dialogue
             if self._shown and self.cause:
@@ -119,11 +136,25 @@ class Turn:
 
     def _reply(self) -> Outgoing:
         return Outgoing(
-            text="\n\n".join(self._blocks),
+            text=self.text,
             buttons=tuple(self._buttons),
+            file=self.file,
+            is_digest=self.is_digest or self.file is not None,
             silent=self.silent,
             replaces=self.replaces,
             reply_to=self.event.message_id if self.result is Result.FAILED else None,
             cause=self.cause,
             memory_ids=tuple(self._shown),
         )
+
+
+# What is left to do inside the transaction, once an event's slow work is over.
+Job = Callable[[Turn], Awaitable[None]]
+
+
+def refusal(key: str, result: Result = Result.REJECTED, **values: object) -> Job:
+    async def refuse(turn: Turn) -> None:
+        turn.result = result
+        turn.tell(key, **values)
+
+    return refuse

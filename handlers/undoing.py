@@ -7,7 +7,7 @@ from domain.memory import Memory, Status
 from handlers import places, settings
 from handlers.turn import Turn
 from handlers.wording import memories as wording
-from storage import undo
+from storage import memories, undo
 from storage.undo import Change
 from understanding.when.zones import zone_label
 
@@ -29,8 +29,17 @@ async def take_back(turn: Turn, step: int | None = None) -> None:
         if change.quiet_before:
             await settings.set_quiet(turn, change.quiet_before, undoable=False)
         await places.restore(turn, change)
+        if change.imported:
+            await _take_out(turn, change.imported)
         for current in await turn.load(change.after.id) if change.after else ():
             await _restore(turn, current, change)
+
+
+async def _take_out(turn: Turn, imported: tuple[int, ...]) -> None:
+    """The file still has them, and can bring them in again."""
+    await memories.erase(turn.user.id, imported)
+    turn.user = replace(turn.user, erasures=turn.user.erasures + 1)
+    turn.tell("import_undone", n=len(imported))
 
 
 def _state(memory: Memory) -> object:

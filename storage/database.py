@@ -25,6 +25,8 @@ T = TypeVar("T")
 APPS = {"kept": {"models": ["storage.tables"], "migrations": "storage.migrations"}}
 AUTHORING_CONFIG = {"connections": {"default": "sqlite://:memory:"}, "apps": APPS}  # for `tortoise makemigrations`
 MIGRATION_LOCK = 0x6B657074
+# PostgreSQL's classes are for a lost connection, a lack of resources and a shutdown.
+_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "08", "53", "57P")
 
 
 class DatabaseProblem(Exception):
@@ -37,6 +39,7 @@ class Topic(StrEnum):
     OUTBOX = "outbox"
     MEMORIES = "memories"
     PLACES = "places"
+    CHORES = "chores"
 
 
 _touched: ContextVar[set[Topic]] = ContextVar("touched")
@@ -96,10 +99,24 @@ class Database:
     async def still_holds(self, name: str) -> bool:
         return await self._peers.holds(name) if self._peers else True
 
+    async def leads(self, name: str) -> bool:
+        """Whether this process has that job, taking it if no other has."""
+        return await self.still_holds(name) or await self.try_lock(name)
+
     async def close(self) -> None:
         await asyncio.gather(*self._transactions, return_exceptions=True)
         if self._peers:
             await self._peers.close()
+
+
+def is_outage(error: BaseException | None) -> bool:
+    """Whether the database is away or its disk is full, rather than a query being wrong."""
+    while error:
+        code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
+        if isinstance(error, ConnectionError) or code.startswith(_OUTAGES):
+            return True
+        error = error.__context__
+    return False
 
 
 def sqlite_path(url: str) -> Path | None:

@@ -86,5 +86,9 @@ async def mark_forgotten(keys: Collection[str], now: datetime) -> None:
     await InboxRow.bulk_create(rows, batch_size=500, on_conflict=["key"], update_fields=["forgotten"])
 
 
-async def is_forgotten(key: str) -> bool:
-    return await InboxRow.exists(key=key, forgotten=True)
+async def forgotten(keys: Collection[str]) -> set[str]:
+    listed, found = list(keys), set()
+    for start in range(0, len(listed), 500):
+        rows = InboxRow.filter(key__in=listed[start : start + 500], forgotten=True)
+        found |= {key for (key,) in await rows.values_list("key")}
+    return found

@@ -1,73 +1,83 @@
 """Memories, read and written whole: with their evidence, triggers and open occurrence."""
 
+import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 
+from pydantic_core import from_json
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from domain.memory import (
-    ALL_STATUSES,
-    ALL_TYPES,
-    Evidence,
-    Memory,
-    MemoryType,
-    Occurrence,
-    Outcome,
-    Status,
-    Trigger,
-    TriggerKind,
-)
-from storage import occurrences
+from domain.memory import ALL_STATUSES, ALL_TYPES, Evidence, Memory, MemoryType, Outcome, Status, Trigger, TriggerKind
+from storage import occurrences, sql
 from storage.codec import LARGEST_ID, LARGEST_NUMBER, dump, new_id, parse
 from storage.database import Topic, touch
 from storage.tables import EvidenceRow, MemoryRow, TriggerRow
 
 LIVE = (Status.ACTIVE, Status.DORMANT)
-CHUNK = 500  # well inside both databases' limits on parameters
-_COLUMNS = ("id", "number", "type", "status", "text")
+CHUNK = 250  # memories built between two turns of the event loop
+_COLUMNS = ("id", "number", "type", "status", "text", "replaced_by")
 _ELSEWHERE = (*_COLUMNS, "evidence", "triggers", "open")
 _TRIGGER_COLUMNS = ("id", "kind", "next_at")
 
 
-def chunks(values: Iterable[int]) -> list[list[int]]:
+def chunks(values: Iterable[int], size: int = CHUNK) -> list[list[int]]:
     listed = list(values)
-    return [listed[start : start + CHUNK] for start in range(0, len(listed), CHUNK)]
+    return [listed[start : start + size] for start in range(0, len(listed), size)]
 
 
-async def whole(query: QuerySet[MemoryRow]) -> list[Memory]:
-    rows = await query.values(*_COLUMNS, "detail")
+async def _evidence_of(ids: list[int]) -> dict[int, list[Evidence]]:
     evidence: dict[int, list[Evidence]] = defaultdict(list)
+    for key, message_key, quote, said_at in await sql.rows(
+        f"SELECT memory_id, message_key, quote, said_at FROM evidence WHERE memory_id IN {sql.among(ids)}"
+        " ORDER BY said_at, id"
+    ):
+        evidence[key].append(Evidence(message_key=message_key, quote=quote, said_at=sql.moment(said_at)))
+    return evidence
+
+
+async def _triggers_of(ids: list[int]) -> dict[int, list[Trigger]]:
     theirs: dict[int, list[Trigger]] = defaultdict(list)
-    opened: dict[int, Occurrence] = {}
-    for ids in chunks(row["id"] for row in rows):
-        for said in await EvidenceRow.filter(memory_id__in=ids).order_by("said_at", "id"):
-            evidence[said.memory_id].append(
-                Evidence(message_key=said.message_key, quote=said.quote, said_at=said.said_at)
-            )
-        for row in await TriggerRow.filter(memory_id__in=ids).order_by("position"):
-            theirs[row.memory_id].append(parse(Trigger, row.detail, id=row.id, kind=row.kind, next_at=row.next_at))
-        opened |= await occurrences.open_for(ids)
-    return [
-        parse(Memory, row.pop("detail"), **row, evidence=evidence[key], triggers=theirs[key], open=opened.get(key))
-        for row in rows
-        # Outside a transaction, a memory may be forgotten between these queries.
-        if evidence[key := row["id"]]
-    ]
+    for key, trigger_id, kind, next_at, detail in await sql.rows(
+        f"SELECT memory_id, id, kind, next_at, detail FROM triggers WHERE memory_id IN {sql.among(ids)}"
+        " ORDER BY position"
+    ):
+        theirs[key].append(parse(Trigger, detail, id=trigger_id, kind=kind, next_at=sql.moment(next_at)))
+    return theirs
+
+
+async def by_id(ids: Iterable[int], *, user_id: int | None = None, with_evidence: bool = True) -> list[Memory]:
+    """In the order asked for."""
+    found: dict[int, Memory] = {}
+    wanted = [key for key in dict.fromkeys(ids) if 0 < key <= LARGEST_ID]
+    for some in chunks(wanted):
+        rows = await sql.rows(
+            f"SELECT user_id, detail, {','.join(_COLUMNS)} FROM memories WHERE id IN {sql.among(some)}"
+        )
+        evidence = await _evidence_of(some) if with_evidence else {}
+        theirs, opened = await _triggers_of(some), await occurrences.open_for(some)
+        for owner, detail, key, *rest in rows:
+            # Outside a transaction, a memory may be forgotten between these queries.
+            if user_id in (None, owner) and (key in evidence or not with_evidence):
+                parts = {"evidence": evidence.get(key, ()), "triggers": theirs[key], "open": opened.get(key)}
+                found[key] = parse(Memory, detail, **dict(zip(_COLUMNS, (key, *rest), strict=True)), **parts)
+    return [found[key] for key in wanted if key in found]
+
+
+async def _whole(query: QuerySet[MemoryRow]) -> list[Memory]:
+    return await by_id(key for (key,) in await query.values_list("id"))
 
 
 async def load(user_id: int, ids: Sequence[int]) -> list[Memory]:
     """In the order asked for. What is gone, or is someone else's, is left out."""
-    found: dict[int, Memory] = {}
-    for some in chunks(key for key in ids if 0 < key <= LARGEST_ID):
-        found |= {memory.id: memory for memory in await whole(MemoryRow.filter(user_id=user_id, id__in=some))}
-    return [found[key] for key in dict.fromkeys(ids) if key in found]
+    return await by_id(ids, user_id=user_id)
 
 
 async def numbered(user_id: int, numbers: Collection[int]) -> list[Memory]:
     possible = [number for number in numbers if 0 < number <= LARGEST_NUMBER]
-    return await whole(MemoryRow.filter(user_id=user_id, number__in=possible).order_by("number"))
+    return await _whole(MemoryRow.filter(user_id=user_id, number__in=possible).order_by("number"))
 
 
 def _of(user_id: int, types: Collection[MemoryType], statuses: Collection[Status]) -> QuerySet[MemoryRow]:
@@ -75,13 +85,13 @@ def _of(user_id: int, types: Collection[MemoryType], statuses: Collection[Status
 
 
 async def of_types(user_id: int, types: Collection[MemoryType], statuses: Collection[Status] = LIVE) -> list[Memory]:
-    return await whole(_of(user_id, types, statuses).order_by("number"))
+    return await _whole(_of(user_id, types, statuses).order_by("number"))
 
 
 async def newest(
     user_id: int, types: Collection[MemoryType], statuses: Collection[Status], *, skip: int, limit: int
 ) -> list[Memory]:
-    return await whole(_of(user_id, types, statuses).order_by("-said_at", "-number").offset(skip).limit(limit))
+    return await _whole(_of(user_id, types, statuses).order_by("-said_at", "-number").offset(skip).limit(limit))
 
 
 async def count(
@@ -99,6 +109,23 @@ async def triggers(user_id: int, kind: TriggerKind, statuses: Collection[Status]
     ]
 
 
+async def earlier_versions(user_id: int, ids: Collection[int]) -> list[Memory]:
+    """What those replaced, and what that replaced in turn. The latest first."""
+    found, heads = set(ids), set(ids)
+    while heads:
+        rows = await MemoryRow.filter(replaced_by__in=list(heads)).values_list("id")
+        heads = {key for (key,) in rows} - found
+        found |= heads
+    return sorted(await load(user_id, list(found - set(ids))), key=lambda each: (each.said_at, each.id), reverse=True)
+
+
+async def may_have_aged(user_id: int, said_before: datetime) -> list[int]:
+    active = MemoryRow.filter(user_id=user_id, status=Status.ACTIVE)
+    is_fact = Q(type=MemoryType.KNOWLEDGE)
+    rows = active.filter((~is_fact & Q(said_at__lt=said_before)) | (is_fact & Q(detail__contains='"valid_until":')))
+    return [key for (key,) in await rows.values_list("id")]
+
+
 async def mention(user_id: int, words: str, *, without: Collection[int]) -> bool:
     """Whether any memory of the user's but those was said with these words in it."""
     rows = MemoryRow.filter(Q(text__contains=words) | Q(detail__contains=words), user_id=user_id)
@@ -108,6 +135,11 @@ async def mention(user_id: int, words: str, *, without: Collection[int]) -> bool
 async def made_by(user_id: int, message_key: str) -> list[Memory]:
     rows = await EvidenceRow.filter(message_key=message_key).order_by("memory_id").values_list("memory_id")
     return await load(user_id, [key for (key,) in rows])
+
+
+async def ids_by_uid(user_id: int) -> dict[str, int]:
+    rows = await sql.rows(f"SELECT id, detail FROM memories WHERE user_id = {user_id:d}")
+    return {from_json(detail)["uid"]: key for key, detail in rows}
 
 
 async def message_keys(user_id: int) -> set[str]:
@@ -121,29 +153,45 @@ def _values(memory: Memory, revision: int) -> dict[str, object]:
         "status": memory.status,
         "text": memory.text,
         "said_at": memory.said_at,
+        "replaced_by": memory.replaced_by,
         "detail": dump(memory, without=_ELSEWHERE),
         "revision": revision,
     }
 
 
-async def insert(user_id: int, memory: Memory, revision: int) -> Memory:
-    row = MemoryRow(user_id=user_id, number=memory.number, **_values(memory, revision))
-    await row.save()
-    memory = replace(memory, id=row.id)
-    await _add_evidence(memory)
-    return await _add_triggers(user_id, memory)
+async def insert(user_id: int, new: Sequence[Memory], revision: int) -> list[Memory]:
+    """Each has its number already, and gets its ids here."""
+    new = [replace(each, uid=each.uid or secrets.token_hex(8)) for each in new]
+    values = [
+        {"user_id": user_id, "number": each.number, **_values(each, revision), "embedding_model": ""} for each in new
+    ]
+    if not values:
+        return []
+    await sql.insert("memories", ",".join(values[0]), (row.values() for row in values))
+    numbers = sql.among(each.number or 0 for each in new)
+    ids = dict(
+        map(
+            tuple,
+            await sql.rows(f"SELECT number, id FROM memories WHERE user_id = {user_id:d} AND number IN {numbers}"),
+        )
+    )
+    stored = [replace(each, id=ids[each.number]) for each in new]
+    await _add_evidence(stored)
+    return await _add_triggers(user_id, stored)
 
 
 async def update(user_id: int, old: Memory, new: Memory, revision: int, outcome: Outcome = Outcome.PASSED) -> Memory:
     """`outcome` is what becomes of the old open occurrence, if the new memory no longer has it."""
-    stale = {"embedding": None, "embedding_model": ""} if new.text != old.text else {}
+    new = replace(new, uid=old.uid)
+    is_stale = new.text != old.text or old.status is Status.PAUSED
+    stale = {"embedding": None, "embedding_model": ""} if is_stale else {}
     await MemoryRow.filter(id=new.id).update(**_values(new, revision), **stale)
     if new.evidence != old.evidence:
         await EvidenceRow.filter(memory_id=new.id).delete()
-        await _add_evidence(new)
+        await _add_evidence([new])
     if new.triggers != old.triggers:
         await TriggerRow.filter(memory_id=new.id).delete()
-        new = await _add_triggers(user_id, new)
+        (new,) = await _add_triggers(user_id, [new])
     if old.open and not (new.open and new.open.id == old.open.id):
         await occurrences.close([old.open.id], outcome)
     if new.open and new.open != old.open:
@@ -151,30 +199,25 @@ async def update(user_id: int, old: Memory, new: Memory, revision: int, outcome:
     return new
 
 
-async def _add_evidence(memory: Memory) -> None:
-    await EvidenceRow.bulk_create(
-        EvidenceRow(memory_id=memory.id, message_key=said.message_key, quote=said.quote, said_at=said.said_at)
-        for said in memory.evidence
-    )
+async def _add_evidence(memories: Sequence[Memory]) -> None:
+    rows = ((each.id, said.message_key, said.quote, said.said_at) for each in memories for said in each.evidence)
+    await sql.insert("evidence", "memory_id, message_key, quote, said_at", rows)
 
 
-async def _add_triggers(user_id: int, memory: Memory) -> Memory:
-    memory = replace(memory, triggers=tuple(replace(each, id=each.id or new_id()) for each in memory.triggers))
-    if memory.triggers:
-        await TriggerRow.bulk_create(
-            TriggerRow(
-                id=trigger.id,
-                memory_id=memory.id,
-                user_id=user_id,
-                kind=trigger.kind,
-                position=position,
-                next_at=trigger.next_at,
-                detail=dump(trigger, without=_TRIGGER_COLUMNS),
-            )
-            for position, trigger in enumerate(memory.triggers)
-        )
+async def _add_triggers(user_id: int, memories: Sequence[Memory]) -> list[Memory]:
+    memories = [
+        replace(memory, triggers=tuple(replace(each, id=each.id or new_id()) for each in memory.triggers))
+        for memory in memories
+    ]
+    rows = [
+        (each.id, memory.id, user_id, each.kind, position, each.next_at, dump(each, without=_TRIGGER_COLUMNS))
+        for memory in memories
+        for position, each in enumerate(memory.triggers)
+    ]
+    if rows:
+        await sql.insert("triggers", "id, memory_id, user_id, kind, position, next_at, detail", rows)
         touch(Topic.CLOCK)
-    return memory
+    return memories
 
 
 async def save_trigger(trigger: Trigger) -> None:
@@ -184,6 +227,6 @@ async def save_trigger(trigger: Trigger) -> None:
 
 
 async def erase(user_id: int, ids: Collection[int]) -> None:
-    """The foreign keys take its evidence, triggers, occurrences, pings and undo records with it."""
+    """The foreign keys take its evidence, triggers, occurrences, pings, links and undo records with it."""
     for some in chunks(ids):
         await MemoryRow.filter(user_id=user_id, id__in=some).delete()

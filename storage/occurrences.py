@@ -1,35 +1,56 @@
 """Firings, and what became of them."""
 
-from collections.abc import Collection
-from dataclasses import asdict, fields
+from collections.abc import Collection, Iterable
+from dataclasses import asdict
 
 from domain.memory import Occurrence, Outcome
+from storage import sql
 from storage.codec import LARGEST_ID
 from storage.database import Topic, touch
 from storage.tables import OccurrenceRow, OutboxRow
 
-_FIELDS = tuple(field.name for field in fields(Occurrence))
+_COLUMNS = "id, memory_id, trigger_id, due_at, outcome, pinged_at, again_at, snoozed, nags"
 
 
-async def _matching(**conditions: object) -> list[Occurrence]:
-    rows = await OccurrenceRow.filter(**conditions).values(*_FIELDS)
-    return [Occurrence(outcome=Outcome(row.pop("outcome")), **row) for row in rows]
+async def _where(condition: str) -> list[Occurrence]:
+    return [
+        Occurrence(
+            id=row["id"],
+            memory_id=row["memory_id"],
+            trigger_id=row["trigger_id"],
+            due_at=sql.moment(row["due_at"]),
+            outcome=Outcome(row["outcome"]),
+            pinged_at=sql.moment(row["pinged_at"]),
+            again_at=sql.moment(row["again_at"]),
+            snoozed=bool(row["snoozed"]),
+            nags=row["nags"],
+        )
+        for row in await sql.rows(f"SELECT {_COLUMNS} FROM occurrences WHERE {condition}")
+    ]
 
 
 async def open_for(memory_ids: Collection[int]) -> dict[int, Occurrence]:
-    return {each.memory_id: each for each in await _matching(memory_id__in=memory_ids, outcome=Outcome.OPEN)}
+    found = await _where(f"memory_id IN {sql.among(memory_ids)} AND outcome = '{Outcome.OPEN}'")
+    return {each.memory_id: each for each in found}
 
 
 async def load(user_id: int, ids: Collection[int]) -> dict[int, Occurrence]:
-    possible = [key for key in ids if 0 < key <= LARGEST_ID]
-    return {each.id: each for each in await _matching(user_id=user_id, id__in=possible)}
+    possible = sql.among(key for key in ids if 0 < key <= LARGEST_ID)
+    return {each.id: each for each in await _where(f"id IN {possible} AND user_id = {user_id:d}")}
+
+
+async def add(opened: Iterable[tuple[int, Occurrence]]) -> None:
+    """Each with its user's id."""
+    names = _COLUMNS.split(", ")
+    rows = ((user_id, *(getattr(each, name) for name in names)) for user_id, each in opened)
+    await sql.insert("occurrences", f"user_id, {_COLUMNS}", rows)
 
 
 async def save(user_id: int, occurrence: Occurrence) -> None:
     values = asdict(occurrence)
     key = values.pop("id")
     if not await OccurrenceRow.filter(id=key).update(**values):
-        await OccurrenceRow.create(id=key, user_id=user_id, **values)
+        await add([(user_id, occurrence)])
     if occurrence.again_at:
         touch(Topic.CLOCK)
     if occurrence.again_at and occurrence.snoozed:
@@ -37,4 +58,4 @@ async def save(user_id: int, occurrence: Occurrence) -> None:
 
 
 async def close(ids: Collection[int], outcome: Outcome) -> None:
-    await OccurrenceRow.filter(id__in=ids).update(outcome=outcome, again_at=None)
+    await sql.rows(f"UPDATE occurrences SET outcome = ?, again_at = NULL WHERE id IN {sql.among(ids)}", outcome)

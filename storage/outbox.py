@@ -12,6 +12,7 @@ from tortoise.queryset import QuerySet
 from domain.memory import Reason
 from domain.messages import Outgoing
 from domain.user import Address
+from storage import sql
 from storage.codec import dump, parse
 from storage.database import Topic, touch
 from storage.tables import LONG_AGO, OutboxRow
@@ -72,22 +73,16 @@ async def add_reply(user_id: int | None, address: Address, message: Outgoing) ->
 
 
 async def add_pings(pings: Sequence[Ping], now: datetime) -> None:
-    rows = [
-        OutboxRow(
-            user_id=ping.user_id,
-            platform=ping.address.platform,
-            chat=ping.address.chat,
-            priority=ping.priority,
-            send_at=min(ping.due_at, now),
-            occurrence_id=ping.occurrence_id,
-            due_at=ping.due_at,
-            reason=ping.reason,
-            cause=ping.cause,
+    columns = "user_id, platform, chat, priority, send_at, occurrence_id, due_at, reason, cause, failures, shows"
+    rows = (
+        (
+            *(each.user_id, each.address.platform, each.address.chat, int(each.priority), min(each.due_at, now)),
+            *(each.occurrence_id, each.due_at, each.reason, each.cause, 0, "[]"),
         )
-        for ping in pings
-    ]
-    if rows:
-        await OutboxRow.bulk_create(rows, ignore_conflicts=True)
+        for each in pings
+    )
+    if pings:
+        await sql.insert("outbox", columns, rows, unless_there=True)
         touch(Topic.OUTBOX)
 
 
@@ -166,8 +161,9 @@ async def release_pings(user_id: int, address: Address, now: datetime) -> None:
 
 
 async def drop_replies_showing(user_id: int, memory_ids: Collection[int]) -> None:
-    waiting = await OutboxRow.filter(user_id=user_id, sent_at=None, priority=Priority.REPLY)
-    await drop([row.id for row in waiting if not set(json.loads(row.shows)).isdisjoint(memory_ids)])
+    waiting = await OutboxRow.filter(user_id=user_id, sent_at=None, priority=Priority.REPLY).values_list("id", "reply")
+    replies = {key: parse(Outgoing, reply) for key, reply in waiting}
+    await drop([key for key, each in replies.items() if each.is_digest or set(each.memory_ids) & set(memory_ids)])
 
 
 async def sent_as(address: Address, message_id: str) -> Sent | None:

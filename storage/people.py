@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from domain.people import Person
+from storage import sql
 from storage.codec import dump, parse
 from storage.tables import PersonRow
 
@@ -17,6 +18,10 @@ async def save(user_id: int, person: Person) -> None:
     detail = dump(person, without=("id",))
     if not await PersonRow.filter(user_id=user_id, id=person.id).update(detail=detail):
         await PersonRow.create(user_id=user_id, detail=detail)
+
+
+async def add(user_id: int, new: Collection[Person]) -> None:
+    await sql.insert("people", "user_id, detail", ((user_id, dump(each, without=("id",))) for each in new))
 
 
 async def remove(user_id: int, ids: Collection[int]) -> None:

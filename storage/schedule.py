@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 
 from domain.memory import Memory, Occurrence, Outcome, Trigger
-from storage import memories, occurrences
-from storage.tables import MemoryRow, OccurrenceRow, TriggerRow, UserRow, first_in
+from storage import memories, occurrences, sql
+from storage.tables import OccurrenceRow, TriggerRow, UserRow, first_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,7 @@ async def due(now: datetime, limit: int) -> dict[int, int]:
 
 
 async def load(memory_ids: Collection[int]) -> list[Memory]:
-    return await memories.whole(MemoryRow.filter(id__in=memory_ids).order_by("id"))
+    return await memories.by_id(sorted(memory_ids), with_evidence=False)
 
 
 async def record(firings: Sequence[Firing]) -> None:
@@ -50,12 +50,11 @@ async def record(firings: Sequence[Firing]) -> None:
                 advanced[new.next_at].append(new.id)
         if firing.occurrence and firing.is_new:
             overtaken += [firing.before.open.id] if firing.before.open else []
-            opened.append(OccurrenceRow(user_id=firing.user_id, **asdict(firing.occurrence)))
+            opened.append((firing.user_id, firing.occurrence))
         elif firing.occurrence:
             await occurrences.save(firing.user_id, firing.occurrence)
     for next_at, ids in advanced.items():
-        await TriggerRow.filter(id__in=ids).update(next_at=next_at)
+        await sql.rows(f"UPDATE triggers SET next_at = ? WHERE id IN {sql.among(ids)}", next_at)
     if overtaken:
         await occurrences.close(overtaken, Outcome.PASSED)
-    if opened:
-        await OccurrenceRow.bulk_create(opened)
+    await occurrences.add(opened)

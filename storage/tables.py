@@ -53,6 +53,7 @@ class IdentityRow(Model):
     class Meta:
         table = "identities"
         unique_together = (("platform", "sender"),)
+        indexes = (("platform", "chat"),)
 
 
 class CodeRow(Model):
@@ -95,13 +96,14 @@ class MemoryRow(Model):
     said_at = Instant()
     detail = fields.TextField()
     revision = fields.BigIntField()  # the user's, when this row last changed: a cache reads only what is newer
-    embedding = fields.BinaryField(null=True)
+    replaced_by = fields.BigIntField(null=True, db_index=True)
+    embedding = fields.BinaryField(null=True)  # float16
     embedding_model = fields.CharField(200, default="", db_index=True)
 
     class Meta:
         table = "memories"
         unique_together = (("user", "number"),)
-        indexes = (("user_id", "revision"),)
+        indexes = (("user_id", "revision"), ("user_id", "type", "status"))
 
 
 class EvidenceRow(Model):
@@ -194,6 +196,28 @@ class PersonRow(Model):
 
     class Meta:
         table = "people"
+
+
+class LinkRow(Model):
+    """Derived, and free to be deleted."""
+
+    id = fields.BigIntField(primary_key=True)
+    user_id = fields.BigIntField(db_index=True)
+    kind = fields.CharField(16)
+    source = _belongs_to("MemoryRow")
+    target = _belongs_to("MemoryRow")
+
+    class Meta:
+        table = "links"
+
+
+class ChoreRow(Model):
+    name = fields.CharField(16, primary_key=True)
+    due_at = Instant()
+    done_up_to = fields.BigIntField(default=0)  # a user's id, for a pass that is under way
+
+    class Meta:
+        table = "chores"
 
 
 class UndoRow(Model):

@@ -13,7 +13,7 @@ from storage.tables import UndoRow
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """To one memory (`before` is None if the step made it), to a setting, or to a place."""
+    """To one memory (`before` is None if the step made it), to a setting or a place, or an import."""
 
     before: Memory | None = None
     after: Memory | None = None
@@ -21,6 +21,7 @@ class Change:
     quiet_before: QuietHours | None = None
     place_before: Place | None = None
     place_after: Place | None = None
+    imported: tuple[int, ...] = ()  # memory ids
 
 
 async def record(user_id: int, changes: Sequence[Change], now: datetime) -> int:

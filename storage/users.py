@@ -86,8 +86,10 @@ async def identity(platform: str, sender: str) -> Identity | None:
     return _identity(row) if row else None
 
 
-async def identities(user_id: int) -> list[Identity]:
-    return [_identity(row) for row in await IdentityRow.filter(user_id=user_id).order_by("id")]
+async def identities(user_id: int | None = None) -> list[Identity]:
+    """One user's, or everyone's."""
+    rows = IdentityRow.filter(user_id=user_id) if user_id else IdentityRow.all()
+    return [_identity(row) for row in await rows.order_by("id")]
 
 
 async def save_identity(identity: Identity) -> None:

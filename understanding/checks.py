@@ -8,9 +8,11 @@ from domain.memory import Evidence, Memory, MemoryType, Trigger, TriggerKind
 from understanding.builtin.cues import cue
 from understanding.places.names import guessed_for
 from understanding.reading import MOST_ITEMS, Act, Item, Utterance
+from understanding.recall.subjects import end_of_validity
 from understanding.text import Span, fold, pattern
 from understanding.when.resolve import Timing, resolve
 
+LONGEST_TEXT = 4096
 LONGEST_TASK = 200
 LONGEST_NAME = 60
 _DIGITS = pattern(r"\d+")
@@ -82,10 +84,12 @@ def draft(item: Item, utterance: Utterance, reader: str) -> Draft:
         kind = MemoryType.ACTION
     if cue("ends_then").search(fold(item.quote)):
         triggers = tuple(replace(each, ends_at=each.ends_at or each.next_at) for each in triggers)
-    is_long = not keeps_quiet and len(item.text) > LONGEST_TASK
+    text = item.quote if kind is MemoryType.THOUGHT else item.text  # a thought comes back word for word
+    is_long = not keeps_quiet and len(text) > LONGEST_TASK
+    may_expire = kind is MemoryType.KNOWLEDGE and bool(reader)  # /remember and forwards are not read
     memory = Memory(
         type=kind,
-        text=item.text[: LONGEST_TASK - 1] + "…" if is_long else item.text,
+        text=text[: LONGEST_TASK - 1] + "…" if is_long else text,
         evidence=(Evidence(message_key=utterance.key, quote=item.quote, said_at=utterance.said_at),),
         emoji=item.emoji,
         people=tuple(dict.fromkeys([*item.people, *(c.words for c in item.cues if c.kind is TriggerKind.PERSON)])),
@@ -96,6 +100,7 @@ def draft(item: Item, utterance: Utterance, reader: str) -> Draft:
         nag=None if keeps_quiet or kind is MemoryType.INTENT else item.nag,
         subject=item.subject[:LONGEST_NAME],
         attribute=item.attribute[:LONGEST_NAME],
+        valid_until=end_of_validity(item.quote, utterance.said_at, utterance.zone) if may_expire else None,
         reader=reader,
         confidence=item.confidence,
     )

@@ -1,19 +1,34 @@
-"""Sentences as unit vectors, from a model on this machine."""
+"""Sentences as unit vectors, from a model on this machine or an embeddings API."""
 
+import asyncio
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from understanding.models.loading import BackgroundLoad
-from understanding.models.store import model_folder
+from understanding.models.store import ModelUnavailable, model_folder
 from understanding.text import in_script
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
 
 Vectors = NDArray[np.float32]
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+WHITENING_FILE = "whitening.npz"
 MOST_TOKENS = 128
 BATCH = 32
+API_BATCH, LONGEST_FOR_AN_API = 10, 2000  # what the strictest servers take
+
+
+class Embedder(Protocol):
+    model: str
+
+    async def embed(self, texts: Sequence[str]) -> Vectors:
+        """Raises ModelUnavailable, also while the model is still on its way."""
 
 
 class LocalEmbedder:
@@ -34,6 +49,7 @@ class LocalEmbedder:
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
+        """The model's own vectors."""
         rows = []
         for start in range(0, len(texts), BATCH):
             batch = [in_script(text, traditional=False) for text in texts[start : start + BATCH]]
@@ -41,6 +57,48 @@ class LocalEmbedder:
             states = np.asarray(self._encoder.forward_batch(ids).last_hidden_state)
             rows += [state[: len(tokens)].mean(axis=0) for state, tokens in zip(states, ids, strict=True)]
         return unit_length(np.array(rows, np.float32))
+
+    async def embed(self, texts: Sequence[str]) -> Vectors:
+        if not self.loading.is_ready:
+            self.loading.start()
+            raise ModelUnavailable("the model has not loaded")
+        vectors = await asyncio.to_thread(self.encode, texts)
+        if self.model != DEFAULT_MODEL:
+            return vectors
+        # What all everyday sentences share is taken out. Otherwise a vague one is close to everything.
+        mean, matrix = _whitening()
+        return unit_length((vectors - mean) @ matrix)
+
+
+@cache
+def _whitening() -> tuple[Vectors, Vectors]:
+    with files(__package__).joinpath(WHITENING_FILE).open("rb") as file:
+        saved = np.load(file)
+        return saved["mean"].astype(np.float32), saved["matrix"].astype(np.float32)
+
+
+class EmbeddingsApi:
+    def __init__(self, client: "AsyncOpenAI", model: str) -> None:
+        self.model = model
+        self._client = client
+
+    async def embed(self, texts: Sequence[str]) -> Vectors:
+        from openai import OpenAIError
+
+        from understanding.llm.reader import explain
+
+        rows: list[list[float]] = []
+        try:
+            for start in range(0, len(texts), API_BATCH):
+                batch = [text[:LONGEST_FOR_AN_API] or "." for text in texts[start : start + API_BATCH]]
+                answer = await self._client.embeddings.create(model=self.model, input=batch, encoding_format="float")
+                rows += [each.embedding for each in sorted(answer.data, key=lambda each: each.index)]
+            vectors = np.array(rows, np.float32)
+            if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
+                raise ValueError
+        except (OpenAIError, AttributeError, TypeError, ValueError) as error:
+            raise ModelUnavailable(explain(error)) from None
+        return unit_length(vectors)
 
 
 def unit_length(vectors: Vectors) -> Vectors:

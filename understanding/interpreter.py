@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from understanding.builtin import classifier, cues
 from understanding.builtin import reader as builtin
 from understanding.checks import Unusable, check
-from understanding.embedding import DEFAULT_MODEL, LocalEmbedder
+from understanding.embedding import DEFAULT_MODEL, Embedder, LocalEmbedder
 from understanding.reading import Act, Item, Reading, Utterance
 from understanding.when.zones import zone_named
 
@@ -21,10 +21,10 @@ _PLAIN_ACTS = (Act.UNDO, Act.SET_LANGUAGE, Act.ACKNOWLEDGE, Act.NAME_PLACE)
 
 
 class Interpreter:
-    def __init__(self, llm: "LlmReader | None", embedder: LocalEmbedder | None) -> None:
+    def __init__(self, llm: "LlmReader | None", embedder: Embedder | None) -> None:
         self.llm = llm
         # The classifier's weights fit one model's vectors only.
-        self._embedder = embedder if embedder and embedder.model == DEFAULT_MODEL else None
+        self._embedder = embedder if isinstance(embedder, LocalEmbedder) and embedder.model == DEFAULT_MODEL else None
 
     async def read(self, utterance: Utterance) -> Reading:
         items = await asyncio.to_thread(self.read_built_in, utterance)

@@ -57,3 +57,8 @@ def share_found(wanted: str, within: str) -> float:
     weights = {word: LIGHT_WEIGHT if word in LIGHT_WORDS else 1.0 for word in words(wanted)}
     present = set(words(within))
     return sum(weight for word, weight in weights.items() if word in present) / (sum(weights.values()) or 1)
+
+
+def words_in_common(one: str, other: str) -> int:
+    """Stems and pairs of characters that tell something: a single character is in too many words."""
+    return sum(len(term) > 1 and term not in LIGHT_WORDS for term in set(terms(one)) & set(terms(other)))

@@ -68,7 +68,6 @@ class Item:
     nag: Nag | None = None
     subject: str = ""
     attribute: str = ""
-    expires: When | None = None
     confidence: float = 1.0
 
     numbers: tuple[int, ...] = ()  # the memories meant, by their numbers

@@ -35,6 +35,10 @@ def clean(text: str) -> str:
     return _UNSTORABLE.sub("", text).strip()
 
 
+def is_storable(text: str) -> bool:
+    return _UNSTORABLE.search(text) is None
+
+
 @cache
 def _converter(direction: str) -> OpenCC:
     return OpenCC(direction)
@@ -54,6 +58,11 @@ def _fold_character(character: str) -> str:
 def fold(text: str) -> str:
     """Lower case, half width and simplified. The length is kept, so a span fits both forms."""
     return "".join(map(_fold_character, text))
+
+
+def keep_case(text: str) -> str:
+    """Folded but for its capitals, which mark English names."""
+    return "".join(typed if typed.isascii() else folded for typed, folded in zip(text, fold(text), strict=True))
 
 
 def blank(text: str, spans: list[Span], filler: str = " ") -> str:

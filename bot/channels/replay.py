@@ -5,9 +5,9 @@ from datetime import UTC
 from pathlib import Path
 from uuid import uuid4
 
-from bot.channels.terminal import read_recording
+from bot.channels.terminal import read_file
 from bot.script import BadScript, Line
-from domain.messages import Incoming, Location, Outgoing, Voice
+from domain.messages import Incoming, Location, Outgoing, Upload, Voice
 from domain.user import Address
 
 GIVEN = "id:"  # marks the message ids that the script chose
@@ -31,8 +31,8 @@ class ReplayChannel:
     def invitation(self, code: str) -> str:
         return f"/start {code}"
 
-    async def fetch(self, voice: Voice) -> bytes:
-        return await read_recording(voice)
+    async def fetch(self, reference: str) -> bytes:
+        return await read_file(reference)
 
     async def send(self, address: Address, message: Outgoing, key: str) -> str:
         self.said.append(Said(message.replaces or f"{self._run}-{len(self.said) + 1}", address.chat, message))
@@ -48,7 +48,8 @@ class ReplayChannel:
             edited=line.edited,
             sent_at=line.at.astimezone(UTC),
             text=line.text or "",
-            voice=Voice(reference=self._recording(line.voice)) if line.voice else None,
+            voice=Voice(reference=self._path(line.voice)) if line.voice else None,
+            file=Upload(reference=self._path(line.file), name=line.file) if line.file else None,
             contact=line.contact,
             forwarded_from=line.forwarded_from,
             reply_to=self._last_ping(line.user)
@@ -66,7 +67,7 @@ class ReplayChannel:
                     return replace(event, message_id=said.id, event_id=own_id, press=button.data)
         raise BadScript(f"press: no message has a {line.press!r} button")
 
-    def _recording(self, path: str) -> str:
+    def _path(self, path: str) -> str:
         beside_script = self._folder / path
         return str(beside_script if beside_script.is_file() else path)
 

@@ -20,7 +20,7 @@ from telegram.request import HTTPXRequest
 
 from bot.channels.base import Misconfigured, Receive, split_text
 from bot.channels.telegram_updates import KINDS, incoming_from
-from domain.messages import ChannelError, GoneForGood, Outgoing, Refused, RetryAfter, TryAgain, Voice
+from domain.messages import ChannelError, GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
 from domain.user import Address, Language
 from handlers.commands import MENU
 from handlers.wording.words import template
@@ -135,6 +135,11 @@ class Telegram:
     async def send(self, address: Address, message: Outgoing, key: str) -> str:
         rows = [[InlineKeyboardButton(each.label, callback_data=each.data) for each in row] for row in message.buttons]
         keyboard = InlineKeyboardMarkup(rows) if rows else None
+        if message.file:
+            with _as_channel_errors():
+                file, name = message.file.text.encode(), message.file.name
+                sent = await self._bot.send_document(int(address.chat), file, message.text, filename=name)
+            return str(sent.message_id)
         parts = list(split_text(message.text, LONGEST_MESSAGE))
         if message.replaces and len(parts) == 1 and await self._edit(address, message.replaces, parts[0], keyboard):
             return message.replaces
@@ -161,9 +166,9 @@ class Telegram:
             return "not modified" in str(refusal)
         return True
 
-    async def fetch(self, voice: Voice) -> bytes:
+    async def fetch(self, reference: str) -> bytes:
         with _as_channel_errors():
-            file = await self._bot.get_file(voice.reference)
+            file = await self._bot.get_file(reference)
             return bytes(await file.download_as_bytearray(read_timeout=60))
 
     async def show_typing(self, address: Address) -> None:

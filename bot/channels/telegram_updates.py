@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from domain.messages import Incoming, Location, Voice
+from domain.messages import Incoming, Location, Upload, Voice
 from domain.user import Address
 
 KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
@@ -46,12 +46,17 @@ def _message(body: Json, common: Json, edit_id: str) -> Incoming:
         voice=Voice(reference=sound["file_id"], seconds=sound.get("duration"), size=sound.get("file_size"))
         if sound
         else None,
+        file=_upload(body["document"]) if "document" in body else None,
         location=_location(body, is_edit=bool(edit_id)) if "location" in body else None,
         contact=_name(body["contact"]) if "contact" in body else None,
         has_attachment=any(kind in body for kind in ("photo", "document", "video")),
         forwarded_from=_origin(body["forward_origin"]) if "forward_origin" in body else None,
         reply_to=str(body["reply_to_message"]["message_id"]) if "reply_to_message" in body else None,
     )
+
+
+def _upload(document: Json) -> Upload:
+    return Upload(reference=document["file_id"], name=document.get("file_name", ""), size=document.get("file_size"))
 
 
 def _location(body: Json, *, is_edit: bool) -> Location:

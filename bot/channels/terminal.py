@@ -13,13 +13,13 @@ from pathlib import Path
 from uuid import uuid4
 
 from bot.channels.base import Receive
-from domain.messages import Button, Incoming, Outgoing, Refused, Voice
+from domain.messages import Button, Document, Incoming, Outgoing, Refused, Upload, Voice
 from domain.user import Address
 from understanding.speech import LARGEST_BYTES
 from understanding.text import clean
 
-ADDRESS = Address(platform="terminal", chat="local")
-HINT = "Type what you want kept. :1 presses button [1], :voice FILE sends a recording, Ctrl-D leaves."
+ADDRESS, SENDER = Address(platform="terminal", chat="local"), "me"
+HINT = "Type what you want kept. :1 presses button [1], :voice FILE and :file FILE send one, Ctrl-D leaves."
 
 
 class Terminal:
@@ -43,8 +43,8 @@ class Terminal:
     def invitation(self, code: str) -> str:
         return f"/start {code}"
 
-    async def fetch(self, voice: Voice) -> bytes:
-        return await read_recording(voice)
+    async def fetch(self, reference: str) -> bytes:
+        return await read_file(reference)
 
     async def listen(self, receive: Receive) -> None:
         async for line in _lines():
@@ -55,14 +55,18 @@ class Terminal:
         locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
         event = Incoming(
             address=ADDRESS,
-            sender="me",
+            sender=SENDER,
             message_id=uuid4().hex,
             sent_at=datetime.now(UTC),
             locale=locale.partition(".")[0],
         )
         order = line[1:] if line[0] in ":：" else ""
-        if order.startswith("voice "):
-            return replace(event, voice=Voice(reference=str(Path(order[6:].strip()).expanduser().absolute())))
+        kind, _, path = order.partition(" ")
+        if kind in ("voice", "file") and path:
+            path = str(Path(path.strip()).expanduser().absolute())
+            if kind == "voice":
+                return replace(event, voice=Voice(reference=path))
+            return replace(event, file=Upload(reference=path, name=path))
         if order.isdecimal() and len(order) < 4:
             button = dict(enumerate(self._buttons, 1)).get(int(order))
             return replace(
@@ -73,6 +77,8 @@ class Terminal:
     async def send(self, address: Address, message: Outgoing, key: str) -> str:
         message_id = message.replaces or uuid4().hex
         lines = clean(message.text).splitlines()
+        if message.file:
+            lines.append(await asyncio.to_thread(_saved, message.file))
         if message.buttons:
             self._buttons, self._buttons_on = [button for row in message.buttons for button in row], message_id
             lines.append("  ".join(f"[{n}] {button.label}" for n, button in enumerate(self._buttons, 1)))
@@ -82,9 +88,22 @@ class Terminal:
         return message_id
 
 
-async def read_recording(voice: Voice) -> bytes:
+def _saved(file: Document) -> str:
+    """In the current folder, over nothing that is there, and for this user's eyes only."""
+    name = Path(file.name)
+    paths = (name.with_stem(f"{name.stem}-{n}") if n > 1 else name for n in itertools.count(1))
+    path = next(each for each in paths if not each.exists()).absolute()
+    try:
+        path.touch(mode=0o600, exist_ok=False)
+        path.write_text(file.text, "utf-8")
+    except OSError as error:
+        return f"⚠️ {path}: {error.strerror}"
+    return f"📎 {path}"
+
+
+async def read_file(path: str) -> bytes:
     def read() -> bytes:
-        with Path(voice.reference).open("rb") as file:
+        with Path(path).open("rb") as file:
             return file.read(LARGEST_BYTES + 1)
 
     try:

@@ -1,17 +1,41 @@
-"""The steps of the loops that nothing waits for."""
+"""The steps of the loops that nothing waits for. Each runs in one process only."""
 
 import asyncio
+import logging
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
-from handlers import survey
+from handlers import meaning, survey, tidy
 from handlers.services import Services
 from storage import places
+from understanding.embedding import LocalEmbedder
+from understanding.models.store import ModelUnavailable
+
+log = logging.getLogger(__name__)
+EMBEDDING_RESTS_SECONDS = 30
+AFTER_THE_RECEIPT_SECONDS = 0.05
 
 
 async def search_maps(services: Services, _wake: asyncio.Event) -> datetime | None:
-    """In one process only, since the servers' limits are for the whole application."""
-    database, lock = services.database, "map search"
     coming = await places.next_search_at()
-    if coming is None or not (await database.still_holds(lock) or await database.try_lock(lock)):
+    if coming is None or not await services.database.leads("map search"):
         return None
     return services.clock() if await survey.search_next(services) else coming
+
+
+async def embed(services: Services, _wake: asyncio.Event) -> datetime | None:
+    embedder = services.embedder
+    if embedder is None or not await services.database.leads("embedding"):
+        return None
+    await asyncio.sleep(AFTER_THE_RECEIPT_SECONDS)
+    try:
+        return services.clock() if await meaning.embed_next(services) else None
+    except ModelUnavailable as error:
+        if not isinstance(embedder, LocalEmbedder):  # that one is still loading, or has said why it cannot
+            log.warning("Memories could not be embedded, and will be later: %s", error)
+            await asyncio.sleep(EMBEDDING_RESTS_SECONDS)
+        return None
+
+
+async def tidy_up(services: Services, zone: ZoneInfo, _wake: asyncio.Event) -> datetime | None:
+    return await tidy.step(services, zone) if await services.database.leads("tidy") else None

@@ -1,5 +1,7 @@
 """A memory in words. Everything here is read from the memory as it is stored."""
 
+from datetime import timedelta
+
 from domain.memory import Memory, MemoryType, Trigger, TriggerKind
 from handlers.wording import repeats
 from handlers.wording.words import Words
@@ -79,4 +81,15 @@ def in_full(memory: Memory, words: Words) -> str:
 
 
 def with_date_said(memory: Memory, words: Words, *, whole: bool = True) -> str:
-    return f"{headline(memory, whole=whole)} · {words('said_on', day=words.day_of(memory.said_at))}"
+    said = words("said_on", day=words.day_of(memory.said_at))
+    return " · ".join(filter(None, [headline(memory, whole=whole), said, standing(memory, words)]))
+
+
+def standing(memory: Memory, words: Words) -> str:
+    """Empty for a memory that is simply current."""
+    if memory.replaced_by:
+        return words("is_replaced")
+    if memory.valid_until and (memory.is_live or memory.valid_until <= words.now):
+        last_day = words.day_of(memory.valid_until - timedelta(seconds=1))
+        return words("holds_until" if memory.valid_until > words.now else "held_up_to", day=last_day)
+    return "" if memory.is_live else words(f"is_{memory.status}")

@@ -84,3 +84,10 @@ class Words:
 
     def joined(self, parts: list[str]) -> str:
         return self("separator").join(parts)
+
+    def days(self, first: date, last: date) -> str:
+        return self.day(first) if first == last else self("day_span", first=self.dated(first), last=self.dated(last))
+
+    def listed(self, lines: list[str], total: int) -> str:
+        """Lines for the first few of `total` things."""
+        return "\n".join([*lines, self("and_more", n=total - len(lines))] if total > len(lines) else lines)

@@ -11,6 +11,16 @@ class Migration(migrations.Migration):
 
     operations = [
         ops.CreateModel(
+            name="ChoreRow",
+            fields=[
+                ("name", fields.CharField(primary_key=True, unique=True, db_index=True, max_length=16)),
+                ("due_at", Instant(auto_now=False, auto_now_add=False)),
+                ("done_up_to", fields.BigIntField(default=0)),
+            ],
+            options={"table": "chores", "app": "kept", "pk_attr": "name"},
+            bases=["Model"],
+        ),
+        ops.CreateModel(
             name="UserRow",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -70,6 +80,7 @@ class Migration(migrations.Migration):
                 "table": "identities",
                 "app": "kept",
                 "unique_together": (("platform", "sender"),),
+                "indexes": [Index(fields=["platform", "chat"])],
                 "pk_attr": "id",
             },
             bases=["Model"],
@@ -126,6 +137,7 @@ class Migration(migrations.Migration):
                 ("said_at", Instant(auto_now=False, auto_now_add=False)),
                 ("detail", fields.TextField(unique=False)),
                 ("revision", fields.BigIntField()),
+                ("replaced_by", fields.BigIntField(null=True, db_index=True)),
                 ("embedding", fields.BinaryField(null=True)),
                 ("embedding_model", fields.CharField(default="", db_index=True, max_length=200)),
             ],
@@ -133,7 +145,7 @@ class Migration(migrations.Migration):
                 "table": "memories",
                 "app": "kept",
                 "unique_together": (("user", "number"),),
-                "indexes": [Index(fields=["user_id", "revision"])],
+                "indexes": [Index(fields=["user_id", "revision"]), Index(fields=["user_id", "type", "status"])],
                 "pk_attr": "id",
             },
             bases=["Model"],
@@ -159,6 +171,45 @@ class Migration(migrations.Migration):
                 ("said_at", Instant(auto_now=False, auto_now_add=False)),
             ],
             options={"table": "evidence", "app": "kept", "pk_attr": "id"},
+            bases=["Model"],
+        ),
+        ops.CreateModel(
+            name="LinkRow",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("user_id", fields.BigIntField(db_index=True)),
+                ("kind", fields.CharField(max_length=16)),
+                (
+                    "source",
+                    fields.ForeignKeyField(
+                        "kept.MemoryRow",
+                        source_field="source_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                (
+                    "target",
+                    fields.ForeignKeyField(
+                        "kept.MemoryRow",
+                        source_field="target_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+            ],
+            options={
+                "table": "links",
+                "app": "kept",
+                "pk_attr": "id",
+                "table_description": "Derived, and free to be deleted.",
+            },
             bases=["Model"],
         ),
         ops.CreateModel(

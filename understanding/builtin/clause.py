@@ -7,7 +7,7 @@ from functools import cached_property
 from domain.memory import Nag, TriggerKind, Urgency
 from understanding.builtin.cues import cue
 from understanding.reading import Cue
-from understanding.text import HAN, Match, Span, blank, fold, has_han, pattern
+from understanding.text import HAN, Match, Span, blank, fold, has_han, keep_case, pattern
 from understanding.when import numbers
 from understanding.when.phrase import When, as_timedelta
 from understanding.when.resolve import SHORTEST_REPEAT
@@ -168,9 +168,7 @@ class Clause:
 
     @cached_property
     def _names(self) -> list[str]:
-        # Capitals mark English names, so the case is kept here.
-        cased = "".join(a if a.isascii() else b for a, b in zip(self.text, self.folded, strict=True))
-        return [self.words(match, "name") for match in cue("person").finditer(cased)]
+        return [self.words(match, "name") for match in cue("person").finditer(keep_case(self.text))]
 
     @property
     def people(self) -> tuple[str, ...]:

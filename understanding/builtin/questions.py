@@ -20,6 +20,7 @@ class Seeks(Enum):
 class Question:
     seeks: Seeks
     topic: str  # empty when it asks about nothing in particular
+    wants_history: bool
 
 
 _CUES = {
@@ -30,9 +31,10 @@ _CUES = {
 }
 
 
-def question_in(text: str) -> Question:
-    folded = fold(text)
-    seeks = next((seeks for name, seeks in _CUES.items() if cue(name).search(folded)), Seeks.ANYTHING)
+def question_in(text: str, quote: str) -> Question:
+    """`text` is the quote less its time words, or what a model made of it."""
+    folded, whole = fold(text), fold(quote)
+    seeks = next((seeks for name, seeks in _CUES.items() if cue(name).search(whole)), Seeks.ANYTHING)
     spans = [match.span() for name in (*_CUES, "asking") for match in cue(name).finditer(folded)]
     topic = " ".join(blank(text, spans).split())
-    return Question(seeks, topic if is_specific(topic) else "")
+    return Question(seeks, topic if is_specific(topic) else "", cue("asks_history").search(whole) is not None)

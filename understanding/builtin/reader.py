@@ -79,7 +79,9 @@ def _by_cues(clause: Clause) -> Item | None:
     if clause.has("waiting") and not clause.has("question"):
         return _stored(clause, MemoryType.ACTION)
     is_hearsay = clause.has("hearsay") and not clause.has("question") and not clause.has("must")
-    if is_hearsay or (clause.has("statement") and not clause.folded.endswith("?")):
+    is_passing = clause.is_all("for_a_while") and not (clause.has("question") or clause.has("must") or clause.cues)
+    is_passing = is_passing and not (clause.when and clause.when.has_time) and not replies.event(clause)
+    if is_hearsay or ((clause.has("statement") or is_passing) and not clause.folded.endswith("?")):
         return _stored(clause, MemoryType.KNOWLEDGE)
     if clause.has("question") and not clause.cues:
         return None if clause.has("thought") or clause.has("task") else _question(clause)

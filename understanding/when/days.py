@@ -39,6 +39,14 @@ def day_range(when: When, today: date) -> tuple[date, date]:
     return first, first
 
 
+def past_range(when: When, today: date) -> tuple[date, date]:
+    """For "what did I say on Monday": the last such day, not the next."""
+    back = relativedelta(weeks=1) if when.weekdays or when.weekend else relativedelta(months=1)
+    back = relativedelta(years=1) if when.month or when.festival else back
+    first, last = day_range(when, today)
+    return day_range(when, today - back + timedelta(days=1)) if first > today else (first, last)
+
+
 def _monday(today: date, weeks_ahead: int) -> date:
     return today + timedelta(days=7 * weeks_ahead - today.weekday())
 

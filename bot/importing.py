@@ -1,0 +1,57 @@
+"""`kept import`: a file into one user's account, with no chat app involved."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+from bot.channels import terminal
+from bot.channels.base import Misconfigured
+from domain.user import Language, User
+from handlers.portable import importing
+from handlers.portable.archive import BadFile
+from handlers.shelf import Shelves
+from handlers.turn import Result, Turn
+from handlers.wording.words import template
+from storage import users
+from storage.database import Database
+from storage.users import Identity
+
+
+async def _account(name: str | None, zone: str) -> Identity:
+    known = await users.identities()
+    names = {f"{each.address.platform}:{each.sender}": each for each in known}
+    if name:
+        fitting = [each for key, each in names.items() if name.lower() in (key.lower(), each.sender.lower())]
+    elif not known:
+        user = await users.create(User(id=0, address=terminal.ADDRESS, zone_name=zone, zone_chosen=True))
+        fitting = [Identity(user_id=user.id, address=terminal.ADDRESS, sender=terminal.SENDER)]
+        await users.save_identity(fitting[0])
+    else:
+        fitting = known
+    if len({each.user_id for each in fitting}) != 1:
+        raise Misconfigured(f"Say whose account with --user. Kept knows: {', '.join(list(names)[:20]) or 'nobody yet'}")
+    return fitting[0]
+
+
+async def run(database: Database, path: Path, name: str | None, zone: str, *, with_forgotten: bool) -> str:
+    try:
+        contents = importing.contents_of(path.name, path.read_bytes())  # noqa: ASYNC240
+    except BadFile as bad:
+        problem = template(bad.key, Language.ENGLISH).format(line=bad.line, detail=bad.detail)
+        raise Misconfigured(f"{path}: {problem}") from None
+
+    async def work() -> str:
+        identity = await _account(name, zone)
+        user = await users.lock(identity.user_id)
+        assert user
+        turn = Turn.unprompted(replace(user, language=Language.ENGLISH), datetime.now(UTC))
+        turn.event, turn.shelf = replace(turn.event, message_id=uuid4().hex), await Shelves("").of(user)
+        left_out = await importing.bring_in(turn, contents, with_forgotten=with_forgotten)
+        if turn.result is Result.REJECTED:
+            raise Misconfigured(turn.text)
+        await users.save(replace(turn.user, language=user.language))
+        hint = " If so, run this again with --forgotten." if left_out else ""
+        return f"Account: {identity.address.platform}:{identity.sender}\n{turn.text}{hint}"
+
+    return await database.transact(work)

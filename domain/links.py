@@ -1,0 +1,53 @@
+"""Themes, and thoughts that became plans. Both are derived from vectors alone, so they hold no words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from domain.memory import TASK_TYPES, MemoryType
+from domain.ranking import Scores
+
+SAME_THEME, SAME_IDEA = 0.36, 0.45
+SMALLEST_THEME = 2
+BLOCK = 512  # rows compared at once, which bounds the memory used
+
+
+class LinkKind(StrEnum):
+    THEME = "theme"  # to the memory at the theme's centre, which names it
+    BECAME = "became"  # from a THOUGHT to a later INTENT or ACTION
+
+
+@dataclass(frozen=True)
+class Link:
+    kind: LinkKind
+    source: int
+    target: int
+
+
+def derive(ids: Sequence[int], types: Sequence[MemoryType], vectors: Scores) -> list[Link]:
+    """The memories are given in the order in which they were said."""
+    return [*_themes(ids, vectors), *_ideas_taken_up(ids, types, vectors)] if ids else []
+
+
+def _themes(ids: Sequence[int], vectors: Scores) -> list[Link]:
+    """The memory with the most neighbours takes them all, then the next, among those left."""
+    blocks = (vectors[start : start + BLOCK] @ vectors.T >= SAME_THEME for start in range(0, len(ids), BLOCK))
+    neighbours = np.concatenate([block.sum(axis=1) for block in blocks])
+    free, links = neighbours >= SMALLEST_THEME, []
+    for centre in np.argsort(-neighbours, kind="stable").tolist():
+        members = np.flatnonzero(free & (vectors @ vectors[centre] >= SAME_THEME)).tolist() if free[centre] else []
+        if len(members) >= SMALLEST_THEME:
+            free[members] = False
+            links += [Link(LinkKind.THEME, ids[member], ids[centre]) for member in members]
+    return links
+
+
+def _ideas_taken_up(ids: Sequence[int], types: Sequence[MemoryType], vectors: Scores) -> list[Link]:
+    is_plan, links = np.array([each in TASK_TYPES for each in types]), []
+    for at in (at for at, each in enumerate(types[:-1]) if each is MemoryType.THOUGHT):
+        later = (vectors[at + 1 :] @ vectors[at]) * is_plan[at + 1 :]
+        if later.max() >= SAME_IDEA:
+            links.append(Link(LinkKind.BECAME, ids[at], ids[at + 1 + int(later.argmax())]))
+    return links

@@ -1,0 +1,1 @@
+"""Memories as files: the export, its import, and the map."""

@@ -1,0 +1,67 @@
+"""A new value for a fact closes the old one. What was said last holds, whichever arrived last."""
+
+from dataclasses import replace
+
+from domain.memory import Memory, MemoryType, Status
+from handlers.turn import Result, Turn
+from handlers.wording import memories as wording
+from storage import memories
+from understanding.recall.subjects import topic_of
+
+MOST_SHOWN = 15
+
+
+def _topic(memory: Memory) -> tuple[str, str] | None:
+    """A passing state ("this week I'm in Berlin") stands beside the lasting one."""
+    is_lasting_fact = memory.type is MemoryType.KNOWLEDGE and memory.valid_until is None
+    return topic_of(memory.subject, memory.attribute, memory.people) if is_lasting_fact else None
+
+
+async def current(turn: Turn, new: Memory) -> list[Memory]:
+    """The facts that hold on the same subject and attribute."""
+    if (topic := _topic(new)) is None:
+        return []
+    ids = {*turn.shelf.on_topic.get(topic, ()), *(change.after.id for change in turn.changes if change.after)}
+    return [old for old in await turn.load(*sorted(ids)) if old.is_live and old.id != new.id and _topic(old) == topic]
+
+
+def _closed(old: Memory, by: Memory) -> Memory:
+    return replace(old, status=Status.ARCHIVED, replaced_by=by.id, valid_until=by.said_at)
+
+
+async def add(turn: Turn, new: Memory, rivals: list[Memory]) -> Memory:
+    words, latest = turn.words, max(rivals, key=lambda each: each.said_at)
+    if latest.said_at > new.said_at:
+        new = await turn.create(_closed(new, latest))
+        turn.say(f"{wording.headline(new)}\n{words('said_since', label=wording.label(latest))}", new, latest)
+    else:
+        new = await turn.create(new)
+        closed = [await turn.change(old, _closed(old, new)) for old in rivals]
+        lines = [words("replaces", label=wording.label(old), day=words.day_of(old.said_at)) for old in closed]
+        turn.say("\n".join([wording.headline(new), *lines]), new, *closed)
+    turn.result = Result.NEW_VERSION
+    return new
+
+
+async def reinstate_earlier(turn: Turn, withdrawn: Memory) -> None:
+    """What it replaced takes its place in the line of versions."""
+    for old in await memories.earlier_versions(turn.user.id, [withdrawn.id]):
+        if old.replaced_by == withdrawn.id:
+            place = {key: getattr(withdrawn, key) for key in ("status", "replaced_by", "valid_until")}
+            await turn.change(old, replace(old, **place), undoable=False)
+
+
+async def history(turn: Turn, memory: Memory) -> None:
+    """Its versions, the latest first, and the words in which it was said."""
+    head, seen, words = memory, {memory.id}, turn.words
+    while head.replaced_by and head.replaced_by not in seen and (later := await turn.load(head.replaced_by)):
+        seen.add((head := later[0]).id)
+    versions = [head, *await memories.earlier_versions(turn.user.id, [head.id])]
+    lines = [wording.with_date_said(each, words) for each in versions[:MOST_SHOWN]]
+    turn.say(words.listed(lines, len(versions)), *versions[:MOST_SHOWN])
+    if len(memory.evidence) > 1 or memory.quote != memory.text:
+        quotes = [
+            words("quoted", quote=wording.shortened(said.quote, 200), when=words.when(said.said_at))
+            for said in memory.evidence[::-1][:MOST_SHOWN]
+        ]
+        turn.say(words.listed(quotes, len(memory.evidence)))

@@ -1,0 +1,66 @@
+"""The tidy pass's place in the database, the rows that it prunes, and getting erased words out of the files."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from domain.memory import Outcome
+from storage import sql
+from storage.tables import LONG_AGO, ChoreRow, CodeRow, UndoRow, UserRow
+
+UNDO_LASTS = timedelta(days=30)
+BUTTONS_LAST = timedelta(days=90)
+FIXES_MAY_RETURN = timedelta(days=7)  # no platform delivers an event again after a day
+MOST_PRUNED = 2000  # in one transaction
+
+
+@dataclass(frozen=True)
+class Pass:
+    due_at: datetime
+    done_up_to: int = 0
+
+
+async def tidy_pass() -> Pass | None:
+    row = await ChoreRow.get_or_none(name="tidy")
+    return Pass(row.due_at, row.done_up_to) if row else None
+
+
+async def save_pass(state: Pass) -> None:
+    row = ChoreRow(name="tidy", due_at=state.due_at, done_up_to=state.done_up_to)
+    await ChoreRow.bulk_create([row], on_conflict=["name"], update_fields=["due_at", "done_up_to"])
+
+
+async def user_after(user_id: int) -> int | None:
+    return next(
+        (key for (key,) in await UserRow.filter(id__gt=user_id).order_by("id").limit(1).values_list("id")), None
+    )
+
+
+async def prune(now: datetime) -> bool:
+    """False when nothing is left to prune. The key of a message in words is kept for good."""
+    await UndoRow.filter(made_at__lt=now - UNDO_LASTS).delete()
+    await CodeRow.filter(expires_at__lt=now).delete()
+    has_more = False
+    for table, condition, age in (
+        ("inbox", "quick AND try_at IS NULL AND NOT forgotten AND received_at < ?", FIXES_MAY_RETURN),
+        ("outbox", "sent_at < ?", BUTTONS_LAST),
+        ("occurrences", f"outcome != '{Outcome.OPEN}' AND due_at < ?", BUTTONS_LAST),
+    ):
+        old = await sql.rows(f"SELECT id FROM {table} WHERE {condition} LIMIT {MOST_PRUNED}", now - age)
+        await sql.rows(f"DELETE FROM {table} WHERE id IN {sql.among(key for (key,) in old)}")
+        has_more |= len(old) == MOST_PRUNED
+    return has_more
+
+
+async def owe_scrub() -> None:
+    await ChoreRow.bulk_create([ChoreRow(name="scrub", due_at=LONG_AGO)], ignore_conflicts=True)
+
+
+async def scrub() -> None:
+    """Outside any transaction. `secure_delete` misses a few rows, and the write-ahead log holds old pages."""
+    owed = ChoreRow.filter(name="scrub")
+    if not sql.is_sqlite() or not await owed.exists():
+        return
+    # One script, so that nothing is forgotten between the rewrite and the note that it was made.
+    await ChoreRow._meta.db.execute_script(
+        "VACUUM; PRAGMA wal_checkpoint(TRUNCATE); DELETE FROM chores WHERE name = 'scrub';"
+    )

@@ -1,0 +1,1 @@
+"""Whether a memory answers a question, beyond how alike the two sound."""

@@ -1,0 +1,96 @@
+"""The person and the kind of value that a question asks about, and whether a memory has them."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from understanding.builtin.cues import cue
+from understanding.keywords import is_specific
+from understanding.text import Pattern, Span, blank, fold, has_han, holds_word, keep_case, pattern
+
+_OWN = pattern(r"\b(?:my|i)\b|我(?!们)")
+_OWNS = pattern(r"'s\b|s'|的")
+_ASKING = pattern(
+    r"\b(?:what|which|where|who|how|when)(?:'?s)?\b|\b(?:is|are|was|does|do|did|my|our|the|i|we|for|of)\b|'s\b"
+    r"|是?(?:什么|啥|多少)|[在放]?哪[里儿个]?了?|来着|[我的是呢吗?]"
+)
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("clues.toml").read_text("utf-8"))
+
+
+@cache
+def _relations() -> list[tuple[frozenset[str], Pattern]]:
+    return [(frozenset(keys.split()), pattern(source)) for keys, source in _table()["relations"].items()]
+
+
+@cache
+def _aspects() -> list[tuple[Pattern, Pattern]]:
+    return [(pattern(row["asks"]), pattern(row["holds"])) for row in _table()["aspects"].values()]
+
+
+def _relatives_in(folded: str) -> list[tuple[frozenset[str], Span]]:
+    return [(keys, match.span()) for keys, names in _relations() for match in names.finditer(folded)]
+
+
+def is_relative(folded: str) -> bool:
+    return any(names.fullmatch(folded) for _, names in _relations())
+
+
+def _names_in(text: str) -> list[Span]:
+    cased = fold(text) if text.istitle() and text.isascii() else keep_case(text)
+    return [match.span("name") for match in cue("proper_name").finditer(cased)]
+
+
+def belongs_to_another(text: str) -> bool:
+    """As "my son's passport is…" does, and "the tent is in my brother's garage" does not."""
+    folded = fold(text)
+    spans = [*(span for _, span in _relatives_in(folded)), *_names_in(text)]
+    return any(
+        folded[:start].strip() in ("", "my", "our", "我", "我的", "我们", "我家")
+        and not cue("reported_speech").match(folded, end)
+        and (has_han(folded[start:end]) or bool(_OWNS.match(folded, end)) or start > 0)
+        for start, end in spans
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clues:
+    relatives: tuple[frozenset[str], ...]
+    names: tuple[str, ...]
+    is_about_oneself: bool
+    holds: Pattern | None
+    thing: str  # the question without its people, its aspect and its question words
+
+    @classmethod
+    def of(cls, question: str) -> "Clues":
+        folded = fold(question)
+        relatives, names = _relatives_in(folded), _names_in(question)
+        asked = next(((found, holds) for asks, holds in _aspects() if (found := asks.search(folded))), None)
+        spans = [*(span for _, span in relatives), *names, *([asked[0].span()] if asked else [])]
+        thing = " ".join(_ASKING.sub(" ", blank(folded, spans)).split())
+        return cls(
+            relatives=tuple(keys for keys, _ in relatives),
+            names=tuple(folded[start:end] for start, end in names),
+            is_about_oneself=not relatives and not names and _OWN.search(folded) is not None,
+            holds=asked[1] if asked else None,
+            thing=thing if is_specific(thing) else "",
+        )
+
+    @property
+    def names_someone(self) -> bool:
+        return bool(self.relatives or self.names)
+
+    def has_the_people(self, text: str) -> bool:
+        """A name cannot be looked for in the other language's script."""
+        folded = fold(text)
+        theirs = {key for keys, _ in _relatives_in(folded) for key in keys}
+        findable = (name for name in self.names if has_han(name) == has_han(text))
+        return all(keys & theirs for keys in self.relatives) and all(holds_word(folded, name) for name in findable)
+
+    def has_the_aspect(self, text: str) -> bool:
+        return self.holds is None or self.holds.search(fold(text)) is not None
