@@ -36,9 +36,9 @@ def baselines(models: Models, texts: list[str], questions: list[str]) -> dict[st
     return scores
 
 
-async def score_conversations(models: Models, path: Path) -> None:
+async def score_conversations(models: Models, lines: list[str]) -> None:
     shares = defaultdict(list)
-    for conversation in map(json.loads, path.read_text("utf-8").splitlines()):
+    for conversation in map(json.loads, lines):
         said = sorted(conversation["memories"], key=lambda each: each["said_at"])
         texts, questions = [each["text"] for each in said], conversation["questions"]
         text_of = {each["id"]: each["text"] for each in said}
@@ -96,7 +96,7 @@ async def score_thoughts(models: Models, notes: Json, *, verbose: bool) -> None:
     report("related thoughts that surfaced", f"{both} of {related} ({both / max(1, related):.1%})")
 
 
-async def run(conversations: Path | None, notes: Json | None, *, verbose: bool) -> None:
+async def run(conversations: list[str], notes: Json | None, *, verbose: bool) -> None:
     async with models_for(settings.load()) as models:
         await models.load(speech=False)
         if conversations:
@@ -112,7 +112,9 @@ async def run(conversations: Path | None, notes: Json | None, *, verbose: bool) 
 def main(folder: Path, verbose: bool) -> None:
     conversations, notes = folder / "recall.jsonl", folder / "notes.json"
     loaded = json.loads(notes.read_text("utf-8")) if notes.exists() else None
-    asyncio.run(run(conversations if conversations.exists() else None, loaded, verbose=verbose))
+    asyncio.run(
+        run(conversations.read_text("utf-8").splitlines() if conversations.exists() else [], loaded, verbose=verbose)
+    )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import numpy as np
 
 from domain.memory import ALL_TYPES, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
 from domain.messages import Button
-from handlers import agenda, listing, recall
+from handlers import agenda, listing, recall, versions
 from handlers.shelf import Mask
 from handlers.turn import Turn
 from handlers.wording import memories as wording
@@ -15,6 +15,7 @@ from understanding.builtin.cues import cue
 from understanding.builtin.questions import Question, Seeks, question_in
 from understanding.keywords import share_found
 from understanding.reading import Item
+from understanding.recall.clues import kind_of_wish
 from understanding.text import fold
 from understanding.when.days import ImpossibleTime, day_range, past_range
 
@@ -22,7 +23,10 @@ MOST_FOUND = 5
 
 
 def asked_in(item: Item) -> str:
-    """The words to search by: a question, less the time that it names."""
+    """The words to search by: a question, less the time that it names and its "what did I say about"."""
+    question = question_in(item.text or item.quote, item.quote)
+    if question.seeks is Seeks.WHAT_WAS_SAID and question.topic:
+        return cue("said_about").sub(" ", question.topic).strip() or question.topic
     return item.text if item.when and item.text else item.quote
 
 
@@ -42,7 +46,9 @@ async def answer(turn: Turn, item: Item) -> None:
             await _agenda(turn, *day_range(when, turn.words.today))
         elif question.seeks is Seeks.PLANS and not question.topic:
             await listing.show(turn, "tasks")
-        elif question.seeks is not Seeks.WISHES or not await _wishes(turn, item, question):
+        elif question.seeks is Seeks.WISHES and not question.topic:
+            await _wishes(turn, item.quote)
+        else:
             await _search(turn, item, question)
     except ImpossibleTime:
         turn.tell("no_such_day")
@@ -54,8 +60,17 @@ async def find(turn: Turn, words: str) -> None:
     _list(turn, found)
 
 
+async def look_up(turn: Turn, words: str) -> bool:
+    """A bare "wifi password" is a question too, if a fact plainly holds those words."""
+    facts = turn.shelf.among([MemoryType.KNOWLEDGE], [Status.ACTIVE])
+    hits = recall.answers(turn.shelf, words, {}, facts) if len(words) <= 40 else []
+    if found := await turn.load(*(hit.card.id for hit in hits if hit.is_sure)):
+        await _show(turn, found)
+    return bool(found)
+
+
 def _hits(turn: Turn, item: Item, allowed: Mask) -> list[recall.Hit]:
-    return recall.answers(turn.shelf, asked_in(item), turn.vectors.get(asked_in(item)), allowed)
+    return recall.answers(turn.shelf, asked_in(item), turn.vectors, allowed)
 
 
 async def _search(turn: Turn, item: Item, question: Question) -> None:
@@ -65,13 +80,17 @@ async def _search(turn: Turn, item: Item, question: Question) -> None:
     warm = [hit for hit in found if not (hit.card.valid_until and hit.card.valid_until <= turn.now)]
     hits = warm
     if not warm or question.wants_history or not warm[0].is_sure:
-        cold = _hits(turn, item, turn.shelf.among(ALL_TYPES, RECALLABLE) & ~active) or found
-        is_better = bool(cold and warm) and cold[0].is_sure and cold[0].card.replaced_by is None
-        if not warm or (question.wants_history and cold) or is_better:
-            hits = cold + [hit for hit in warm if hit.is_sure and hit not in cold]
+        cold = _hits(turn, item, turn.shelf.among(ALL_TYPES, RECALLABLE) & ~active) + found
+        cold = [hit for hit in cold if hit.is_sure and hit not in warm]
+        # A replaced value never stands in for a current one that only matched less well.
+        if cold and (not warm or question.wants_history or cold[0].card.replaced_by is None):
+            hits = cold + [hit for hit in warm if hit.is_sure]
     if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question.topic)):
         _list(turn, waiting)
     elif shown := await turn.load(*(hit.card.id for hit in hits)):
+        if not question.wants_history:  # the old words may have been the better match
+            latest = [await versions.latest(turn, each) for each in shown]
+            shown = list({each.id: each for each in latest if each.status in RECALLABLE}.values()) or shown
         await _show(turn, shown, heading=None if hits[0].is_sure else "closest")
     else:
         turn.tell("not_known")
@@ -88,22 +107,15 @@ async def _waiting_on(turn: Turn, topic: str) -> list[Memory]:
     return await turn.load(*ids)
 
 
-async def _wishes(turn: Turn, item: Item, question: Question) -> bool:
-    """False if the question is about something that is not among their wishes."""
-    if not question.topic and not cue("wish_of_a_kind").search(fold(item.quote)):
+async def _wishes(turn: Turn, asked: str) -> None:
+    """Those of the kind that was asked for, with the rest a tap away. All of them, if none is plainly of it."""
+    kind, wishes = kind_of_wish(asked), turn.shelf.cards_of([MemoryType.INTENT], memories.LIVE)
+    fitting = [card.id for card in wishes[::-1] if kind and kind.search(fold(card.text))]
+    if 0 < len(fitting) < len(wishes):
+        _list(turn, await turn.load(*fitting))
+        turn.offer(Button("list", f"{turn.words('view_wishes')} {len(wishes)}", "wishes:1"))
+    else:
         await listing.show(turn, "wishes")
-        return True
-    shelf, asked = turn.shelf, asked_in(item)
-    scores, _ = shelf.scores(asked, turn.vectors.get(asked))
-    slots = np.flatnonzero(shelf.among([MemoryType.INTENT], memories.LIVE))
-    top = float(scores[slots].max(initial=0))
-    if top < recall.WORTH_SHOWING / 2:
-        if not question.topic:
-            await listing.show(turn, "wishes")
-        return not question.topic
-    fitting = sorted((slot for slot in slots if scores[slot] >= 0.6 * top), key=lambda slot: -scores[slot])
-    _list(turn, await turn.load(*(shelf.cards[slot].id for slot in fitting[: listing.PAGE])))
-    return True
 
 
 async def _said_between(turn: Turn, item: Item, question: Question, first: date, last: date) -> None:
@@ -111,8 +123,7 @@ async def _said_between(turn: Turn, item: Item, question: Question, first: date,
     said_then = np.array([start <= card.said_at < end for card in turn.shelf.cards], np.bool_)
     allowed = said_then & turn.shelf.among(ALL_TYPES, RECALLABLE)
     if question.topic:
-        found = recall.answers(turn.shelf, question.topic, turn.vectors.get(asked_in(item)), allowed)
-        ids = [hit.card.id for hit in found]
+        ids = [hit.card.id for hit in _hits(turn, item, allowed)]
     else:
         ids = [turn.shelf.cards[slot].id for slot in np.flatnonzero(allowed)]
     shown = await turn.load(*ids[-listing.PAGE :])

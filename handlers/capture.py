@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from domain.memory import Attachment, Evidence, Memory, Status, Trigger
+from domain.user import Asked
 from handlers import conditions, limits, people, receipt, versions
 from handlers.turn import Result, Turn
 from understanding import checks
@@ -51,6 +52,9 @@ async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
         memory = await turn.create(new)
     await people.learn(turn, memory)
     await receipt.give(turn, memory, draft.timing, heading=heading)
+    if item.is_blank and not draft.timing.problem:
+        turn.tell("ask_what")
+        turn.ask(Asked.WHAT, memory=memory)
 
 
 def _said_by_both(old: Memory, new: Memory) -> tuple[Evidence, ...]:

@@ -75,5 +75,5 @@ async def _act(turn: Turn, item: Item) -> None:
         case Act.ACKNOWLEDGE:
             turn.silent = True
             turn.tell("acknowledged")
-        case Act.NONE:
+        case Act.NONE if not await answering.look_up(turn, item.quote):
             turn.tell("nothing_kept")

@@ -94,7 +94,8 @@ async def _words(services: Services, user: User, shelf: Shelf, event: Incoming) 
         vectors = await meaning.vectors_of(services.embedder, shelf, [text])
         utterance = await _with_context(utterance, user, shelf, vectors.get(text))
     reading = await services.interpreter.read(utterance)
-    asked = {answering.asked_in(item) for item in reading.items if item.act is Act.QUERY}
+    questions = (answering.asked_in(item) for item in reading.items if item.act is Act.QUERY)
+    asked = {text for question in questions for text in recall.to_embed(question)}
     vectors |= await meaning.vectors_of(services.embedder, shelf, list(asked - vectors.keys()))
     return _knowing(vectors, lambda turn: conversation.respond(turn, text, reading))
 

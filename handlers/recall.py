@@ -1,6 +1,8 @@
 """Which memories answer a question, and how surely. The thresholds were set on the default embedding model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
@@ -10,10 +12,11 @@ from handlers.shelf import Mask, Shelf, searchable
 from storage.cards import Card
 from understanding.keywords import share_found
 from understanding.recall.clues import Clues, belongs_to_another
+from understanding.text import has_han
 
 CANDIDATES = 30
 MOST_ANSWERS = 3
-WORTH_SHOWING, AS_GOOD = 0.3, 0.06
+WORTH_SHOWING, AS_GOOD = 0.25, 0.06
 COLD_WEIGHT = 0.8
 
 
@@ -22,6 +25,7 @@ class Hit:
     card: Card
     strength: float
     is_sure: bool
+    is_anothers: bool
 
 
 def best(shelf: Shelf, words: str, vector: Scores | None, allowed: Mask, limit: int) -> list[int]:
@@ -32,16 +36,28 @@ def best(shelf: Shelf, words: str, vector: Scores | None, allowed: Mask, limit: 
     return [shelf.cards[slot].id for slot in best_slots(scores, allowed, limit)]
 
 
-def answers(shelf: Shelf, question: str, vector: Scores | None, allowed: Mask) -> list[Hit]:
+def to_embed(question: str) -> set[str]:
+    """With the thing that it asks about, alone: every question about a password sounds like every other."""
+    return {question, Clues.of(question).thing or question}
+
+
+def answers(shelf: Shelf, question: str, vectors: Mapping[str, Scores], allowed: Mask) -> list[Hit]:
     """The best first, then any that are as good and as sure."""
+    known = [vectors[text] for text in sorted(to_embed(question)) if text in vectors]
+    vector = np.mean(known, axis=0) if known else None
     clues, (scores, similarities) = Clues.of(question), shelf.scores(question, vector)
     judged = (
         _judged(clues, shelf.cards[slot], None if vector is None or slot in shelf.unembedded else similarities[slot])
         for slot in best_slots(scores, allowed, CANDIDATES)
     )
-    hits = sorted(filter(None, judged), key=lambda hit: (hit.strength, hit.card.said_at), reverse=True)
+    hits = sorted(filter(None, judged), key=_standing, reverse=True)
     others = [hit for hit in hits[1:] if hit.is_sure and hits[0].is_sure and hit.strength > hits[0].strength - AS_GOOD]
     return (hits[:1] + others)[:MOST_ANSWERS]
+
+
+def _standing(hit: Hit) -> tuple[bool, float, datetime]:
+    """ "The passport" is the user's own, if they have one."""
+    return hit.is_sure and not hit.is_anothers, hit.strength, hit.card.said_at
 
 
 def _judged(clues: Clues, card: Card, similarity: float | None) -> Hit | None:
@@ -54,8 +70,8 @@ def _judged(clues: Clues, card: Card, similarity: float | None) -> Hit | None:
         coverage = coverage if clues.thing else float(clues.names_someone or clues.holds is not None) / 2
         strength, is_sure = coverage * 2 * WORTH_SHOWING, coverage >= 0.85
     else:
-        strength = float(similarity) + 0.25 * coverage
-        # Two sentences about one person sound alike whatever they say of them.
-        sounds_the_same = similarity >= (0.6 if clues.names_someone and not coverage else 0.55)
-        is_sure = sounds_the_same or (coverage >= 0.7 and similarity >= 0.3)
-    return Hit(card, strength - 0.15 * is_anothers, bool(is_sure)) if strength >= WORTH_SHOWING else None
+        strength = float(similarity) + 0.2 * coverage
+        # Within one language, a match in sound alone is more often a look-alike: the gas account for the water account.
+        is_another_language = has_han(text) != has_han(clues.thing)
+        is_sure = similarity >= (0.25 if coverage >= 0.7 or not clues.thing else 0.45 if is_another_language else 0.6)
+    return Hit(card, strength - 0.15 * is_anothers, bool(is_sure), is_anothers) if strength >= WORTH_SHOWING else None

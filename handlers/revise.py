@@ -8,7 +8,6 @@ import regex
 
 from domain import lifecycle
 from domain.memory import ALL_TYPES, TASK_TYPES, Evidence, Memory, MemoryType, Status, Trigger, TriggerKind
-from domain.user import Asked
 from handlers import agenda, capture, conditions, people, receipt, targets
 from handlers.turn import Turn
 from handlers.wording import memories as wording
@@ -29,9 +28,6 @@ async def by_words(turn: Turn, item: Item) -> None:
     if not meant.memories or (item.otherwise and not any(_fits(turn, each, item) for each in meant.memories)):
         if item.otherwise:
             await capture.store(turn, item.otherwise)
-            if item.act is Act.SNOOZE and not item.text and turn.changes:  # "remind me at 4"
-                turn.tell("ask_what")
-                turn.ask(Asked.WHAT, memory=turn.changes[-1].after)
         else:
             targets.say_none(turn, item, meant)
     elif meant.is_settled and (len(meant.memories) == 1 or all(each.open for each in meant.memories)):

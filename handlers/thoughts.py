@@ -12,7 +12,7 @@ from storage.cards import Card
 from understanding.keywords import words_in_common
 
 RESTS = timedelta(days=7)
-RELATED = (0.27, 0.36)  # what the first must reach, and the second
+RELATED = (0.23, 0.36)  # what the first must reach, and the second
 
 
 def _closeness(thought: Card, task: Card) -> float:

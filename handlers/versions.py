@@ -30,10 +30,10 @@ def _closed(old: Memory, by: Memory) -> Memory:
 
 
 async def add(turn: Turn, new: Memory, rivals: list[Memory]) -> Memory:
-    words, latest = turn.words, max(rivals, key=lambda each: each.said_at)
-    if latest.said_at > new.said_at:
-        new = await turn.create(_closed(new, latest))
-        turn.say(f"{wording.headline(new)}\n{words('said_since', label=wording.label(latest))}", new, latest)
+    words, newest = turn.words, max(rivals, key=lambda each: each.said_at)
+    if newest.said_at > new.said_at:
+        new = await turn.create(_closed(new, newest))
+        turn.say(f"{wording.headline(new)}\n{words('said_since', label=wording.label(newest))}", new, newest)
     else:
         new = await turn.create(new)
         closed = [await turn.change(old, _closed(old, new)) for old in rivals]
@@ -51,11 +51,16 @@ async def reinstate_earlier(turn: Turn, withdrawn: Memory) -> None:
             await turn.change(old, replace(old, **place), undoable=False)
 
 
+async def latest(turn: Turn, memory: Memory) -> Memory:
+    seen = {memory.id}
+    while memory.replaced_by and memory.replaced_by not in seen and (later := await turn.load(memory.replaced_by)):
+        seen.add((memory := later[0]).id)
+    return memory
+
+
 async def history(turn: Turn, memory: Memory) -> None:
     """Its versions, the latest first, and the words in which it was said."""
-    head, seen, words = memory, {memory.id}, turn.words
-    while head.replaced_by and head.replaced_by not in seen and (later := await turn.load(head.replaced_by)):
-        seen.add((head := later[0]).id)
+    head, words = await latest(turn, memory), turn.words
     versions = [head, *await memories.earlier_versions(turn.user.id, [head.id])]
     lines = [wording.with_date_said(each, words) for each in versions[:MOST_SHOWN]]
     turn.say(words.listed(lines, len(versions)), *versions[:MOST_SHOWN])

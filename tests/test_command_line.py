@@ -113,4 +113,4 @@ def test_a_dot_env_from_windows_reads_the_same(tmp_path):
 
 def test_the_example_explains_every_setting_and_no_other():
     example = (Path(__file__).parent.parent / ".env.example").read_text("utf-8")
-    assert set(re.findall(r"(?m)^#? ?([A-Z_]+)=", example)) == set(map(str.upper, Settings.model_fields))
+    assert set(re.findall(r"(?m)^#? ?([A-Z_0-9]+)=", example)) == set(map(str.upper, Settings.model_fields))

@@ -65,6 +65,7 @@ class Item:
     people: tuple[str, ...] = ()
     urgency: Urgency = Urgency.NORMAL
     waiting: bool = False
+    is_blank: bool = False  # "remind me at 4" does not say of what
     nag: Nag | None = None
     subject: str = ""
     attribute: str = ""

@@ -39,6 +39,8 @@ class FakeOpenAI:
         self.app.router.add_post("/v1/chat/completions", self._chat)
         self.app.router.add_post("/v1/audio/transcriptions", self._transcribe)
         self.app.router.add_get("/v1/models", self._models)
+        self.app.router.add_post("/v1/embeddings", self._embed)
+        self.embedder, self.embedded = None, []  # with no embedder, that endpoint is down
         self.answers, self.transcripts = [], []  # used in turn; with none left, the server is down
         self.requests, self.uploads = [], []
 
@@ -57,6 +59,13 @@ class FakeOpenAI:
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": content}}
         usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
         return web.json_response({"id": "c", "object": "chat.completion", "choices": [choice], "usage": usage})
+
+    async def _embed(self, request):
+        if self.embedder is None:
+            return refusal(503)
+        self.embedded += (texts := (await request.json())["input"])
+        rows = enumerate((await self.embedder.embed(texts))[:, :300].tolist())
+        return web.json_response({"data": [{"index": index, "embedding": row} for index, row in rows]})
 
     async def _transcribe(self, request):
         self.uploads.append(dict(await request.post()))

@@ -113,7 +113,7 @@ class FakeTelegram:
         method, arguments = request.match_info["method"], {}
         for name, text in (await request.post()).items():
             arguments[name] = text
-            if name not in ("text", "file_id", "callback_query_id") and isinstance(text, str):
+            if name not in ("text", "caption", "file_id", "callback_query_id") and isinstance(text, str):
                 with suppress(ValueError):
                     arguments[name] = json.loads(text)
             elif not isinstance(text, str):
@@ -166,3 +166,8 @@ class FakeTelegram:
         return {"message_id": self.sent[-1]["message_id"], "date": int(time.time()), "chat": chat, "text": text}
 
     editMessageText = sendMessage
+
+    async def sendDocument(self, chat_id, document, caption):
+        result = await self.sendMessage(chat_id, caption)
+        self.sent[-1]["file"] = json.loads(document)
+        return result

@@ -78,6 +78,8 @@ def _by_cues(clause: Clause) -> Item | None:
         return _stored(clause, MemoryType.ACTION)
     if clause.has("waiting") and not clause.has("question"):
         return _stored(clause, MemoryType.ACTION)
+    if _asks_in_passing(clause):
+        return _question(clause)
     is_hearsay = clause.has("hearsay") and not clause.has("question") and not clause.has("must")
     is_passing = clause.is_all("for_a_while") and not (clause.has("question") or clause.has("must") or clause.cues)
     is_passing = is_passing and not (clause.when and clause.when.has_time) and not replies.event(clause)
@@ -92,6 +94,14 @@ def _by_cues(clause: Clause) -> Item | None:
             return _stored(clause, MemoryType.ACTION)
         return None
     return replies.revision(clause) or replies.event(clause) or _plainly_done(clause)
+
+
+def _asks_in_passing(clause: Clause) -> bool:
+    """A question that does not begin or end like one."""
+    if not clause.has("question_word") or clause.cues or (clause.when and clause.when.has_time):
+        return False
+    is_a_request = clause.text.isascii() and (clause.has("task") or clause.has("asks_politely"))
+    return not is_a_request and not any(map(clause.has, ("thought", "must", "for_an_assistant", "reported")))
 
 
 def _plainly_done(clause: Clause) -> Item | None:
@@ -125,8 +135,8 @@ def _by_odds(clause: Clause, odds: Odds) -> Item:
     label, confidence = ranked[0], weights[ranked[0]] / sum(weights.values())
     if label is Label.NONE and confidence < SURE and ranked[1] is not Label.QUERY:
         label = ranked[1]
-    if label is Label.NONE and clause.has("task") and not clause.has("for_an_assistant") and not is_question:
-        label = Label.ACTION
+    if label is Label.NONE and not clause.has("for_an_assistant") and not is_question:
+        label = Label.ACTION if clause.has("task") else Label.KNOWLEDGE if clause.has("declares") else label
     if label is Label.QUERY:
         return _question(clause)
     if label is Label.NONE:

@@ -56,6 +56,8 @@ def as_note(clause: Clause) -> Item:
 
 
 def removal(clause: Clause) -> Item | None:
+    if clause.time and clause.has("asks_at_the_end"):
+        return None  # "cancel the trial on Friday, remind me"
     for name, act in (("skip", Act.SKIP), ("forget", Act.FORGET), ("cancel", Act.CANCEL)):
         if match := clause.is_all(name):
             item = pointing(act, clause, clause.words(match, "what") or (clause.text if act is Act.SKIP else ""))
@@ -150,7 +152,9 @@ def snooze(clause: Clause) -> Item | None:
     is_empty = not clause.task or cue("contentless").fullmatch(fold(clause.task))
     if is_empty and not clause.cues and (clause.nag or clause.time):
         act = Act.REVISE if clause.nag or (clause.when and (clause.when.lead or clause.when.repeats)) else Act.SNOOZE
-        otherwise = replace(as_task(clause), text=clause.text) if clause.asks_to_remind else None
+        otherwise = replace(as_task(clause), text=clause.text, is_blank=True) if clause.asks_to_remind else None
+        if otherwise and clause.time and clause.has("sets_a_reminder"):
+            return otherwise
         return Item(act=act, quote=clause.text, when=clause.when, nag=clause.nag, otherwise=otherwise)
     when = _only_a_time(clause.text) if len(clause.text) < 16 and not clause.folded.isdigit() else None
     return Item(act=Act.SNOOZE, quote=clause.text, when=when) if when and not when.zone else None

@@ -114,6 +114,8 @@ def _starts_anew(current: Clause, coming: Clause, kind: Break, *, is_last: bool)
     if coming.has_trigger and not coming.has("thought"):
         return current.is_task or _stands_alone(current) or kind is Break.SENTENCE or bool(current.is_all("snooze"))
     if _stands_alone(coming):
+        if coming.has("thought") and kind is Break.SOFT and not (current.has_trigger or _is_reply(current)):
+            return False  # the first half of the same reflection
         if current.has("wish") and not _is_reply(coming):
             return kind is Break.SENTENCE
         return current.is_task or _stands_alone(current) or kind is Break.SENTENCE

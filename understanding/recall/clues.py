@@ -14,7 +14,7 @@ _OWN = pattern(r"\b(?:my|i)\b|我(?!们)")
 _OWNS = pattern(r"'s\b|s'|的")
 _ASKING = pattern(
     r"\b(?:what|which|where|who|how|when)(?:'?s)?\b|\b(?:is|are|was|does|do|did|my|our|the|i|we|for|of)\b|'s\b"
-    r"|是?(?:什么|啥|多少)|[在放]?哪[里儿个]?了?|来着|[我的是呢吗?]"
+    r"|是?(?:什么|啥|多少)|放?在?哪[里儿个]?了?|来着|[我的是呢吗?]"
 )
 
 
@@ -39,6 +39,12 @@ def _relatives_in(folded: str) -> list[tuple[frozenset[str], Span]]:
 
 def is_relative(folded: str) -> bool:
     return any(names.fullmatch(folded) for _, names in _relations())
+
+
+def kind_of_wish(question: str) -> Pattern | None:
+    """What a wish of that kind holds. By meaning, the question would match every wish, for its "want to"."""
+    kinds = _table()["wishes"].items()
+    return next((pattern(holds) for asks, holds in kinds if pattern(asks).search(fold(question))), None)
 
 
 def _names_in(text: str) -> list[Span]:
@@ -72,6 +78,7 @@ class Clues:
         relatives, names = _relatives_in(folded), _names_in(question)
         asked = next(((found, holds) for asks, holds in _aspects() if (found := asks.search(folded))), None)
         spans = [*(span for _, span in relatives), *names, *([asked[0].span()] if asked else [])]
+        spans += [match.span() for match in cue("asks_history").finditer(folded)]
         thing = " ".join(_ASKING.sub(" ", blank(folded, spans)).split())
         return cls(
             relatives=tuple(keys for keys, _ in relatives),

@@ -61,7 +61,7 @@ FESTIVALS = {
     r"(?:chinese|lunar) new year'?s? eve": When(festival="lunar_new_years_eve"),
     r"(?:chinese|lunar) new year(?:'?s day)?|spring festival": When(festival="lunar_new_year"),
     r"new year'?s? eve|nye": on(12, 31),
-    r"new year'?s(?: day)?|new year day|yuandan": on(1, 1),
+    r"new year'?s(?: day)?|new year day|(?<=\b(?:before|after|by|at|until) )new year|yuandan": on(1, 1),
     r"(?:christmas|xmas) eve": on(12, 24),
     r"(?:christmas|xmas)(?: day)?": on(12, 25),
     r"boxing day": on(12, 26),
@@ -130,10 +130,11 @@ NTH = r"(?P<nth>first|1st|second|2nd|third|3rd|fourth|4th|fifth|5th|last|final)"
 TIMES = rf"(?P<times>once|twice|thrice|(?:\d|{EN_DIGIT})(?: times| ?x))"
 
 HOUR = rf"(?P<hour>\d{{1,2}}|{EN_HOUR})"
-SPOKEN_MINUTE = rf"(?P<minute>{EN_TEN_AND_UP}|oh? {EN_DIGIT})"
+SPOKEN_MINUTE = rf"(?P<minute>{EN_TEN_AND_UP}|oh? {EN_DIGIT}|five(?! [a-z]+s\b))"
 DIGITS = r"(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::\d\d)?"
 LOOSE = (
-    rf"(?:(?P<hour>\d{{1,2}})(?:[:.h]?(?P<minute>[0-5]\d)(?::\d\d)?)?|(?P<hour>{EN_NUMBER})(?:[ -]{SPOKEN_MINUTE})?)"
+    r"(?:(?P<hour>\d{1,2})(?:(?:[:.h]?| h )(?P<minute>[0-5]\d)(?::\d\d)?)?"
+    rf"|(?P<hour>{EN_NUMBER})(?:[ -]{SPOKEN_MINUTE})?)"
 )
 MERIDIEM = r"(?: ?(?:in the )?(?P<meridiem>[ap])(?:\. ?| )?m\b\.?|(?<=\d)(?P<meridiem>[ap]))"
 DAY_PART = rf"(?: (?:in the|at) {PART})"
@@ -280,7 +281,7 @@ def _date(match: Match, month: int) -> When:
 
 @rule(
     rf"{MONTH}(?:\.? ?|[-/])(?:the )?{DAY}(?! {UNIT}\b)(?:(?:,? |[-/,]){YEAR})?",
-    rf"(?:the )?(?P<day>{EN_ORDINAL}|\d{{1,2}})(?: day)?(?: of |[-/. ]?){MONTH}(?:(?:,? |[-/.,]){YEAR})?",
+    rf"(?:the )?(?P<day>{EN_ORDINAL}|\d{{1,2}})(?: day)?(?: of |\. |[-/. ]?){MONTH}(?:(?:[,.]? |[-/.,]){YEAR})?",
     rf"(?:the )?(?P<day>{EN_NUMBER}) (?:of )?(?!may){MONTH}(?:,? {YEAR})?",
     rf"{YEAR},? {MONTH} {DAY}",
 )
@@ -289,7 +290,7 @@ def named_date(match: Match) -> When:
 
 
 @rule(
-    rf"{YEAR}(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?:[-t]?{DIGITS})?",
+    rf"{YEAR}(?P<mark>[-/. ])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?:[-t]?{DIGITS})?",
     rf"{YEAR}(?P<month>0[1-9]|1[0-2])(?P<day>[0-2]\d|3[01])",
 )
 def iso_date(match: Match) -> When:
@@ -384,18 +385,18 @@ ANY_HOUR = rf"(?P<hour>noon|midday|midnight|\d{{1,2}}|{EN_HOUR})h?{OCLOCK}?{MERI
 @rule(
     rf"(?:an? )?(?P<n>quarter|half|\d\d?|{EN_NUMBER})(?: min(?:ute)?s?)? (?P<way>past) {ANY_HOUR}",
     rf"(?:an? )?(?P<n>quarter) (?P<way>to|till|of|before|after) {ANY_HOUR}",
-    rf"(?P<n>\d\d?|{EN_NUMBER}) min(?:ute)?s? (?P<way>to|till|after) {ANY_HOUR}",
+    rf"(?P<n>\d\d?|{EN_NUMBER}) min(?:ute)?s? (?P<way>to|till|after|from) {ANY_HOUR}",
     rf"(?<!from )(?P<n>five|ten|twenty(?:[ -]five)?|2[05]) (?P<way>to|till|after) {ANY_HOUR}",
     rf"(?P<n>half)(?P<way>) {ANY_HOUR}{NOT_A_QUANTITY}",
 )
 def past_or_to_the_hour(match: Match) -> When:
     minutes = {"quarter": 15, "half": 30}.get(match["n"]) or numbers.english(match["n"])
-    return When(clocks=(_clock(match, minutes if match["way"] in ("past", "after", "") else -minutes),))
+    return When(clocks=(_clock(match, minutes if match["way"] in ("past", "after", "from", "") else -minutes),))
 
 
 grammar.words(
     {
-        r"(?:12 ?)?(?:noon(?:-?ish)?|mid[- ]?day)": When(clocks=(Clock(12, exact=True),)),
+        r"(?:12 ?)?(?:noon(?:-?ish)?|mid[- ]?day)|12 (?:at )?lunch ?time": When(clocks=(Clock(12, exact=True),)),
         r"(?:12 )?mid[- ]?night": When(clocks=(Clock(24, exact=True),)),
         r"(?:the )?end of (?:the )?day|eod|cob|close of business": When(part=Part.CLOSE_OF_BUSINESS),
         r"first thing(?: in the morning)?": When(part=Part.BREAKFAST),
@@ -439,7 +440,7 @@ def ago(match: Match) -> When:
     return after(-span, by_clock=by_clock)
 
 
-@rule(r"in (?P<minutes>[1-9][05]?|five|ten|fifteen|twenty|thirty)(?=[.!]?$|,| to | remind)")
+@rule(r"in (?P<minutes>[1-9][05]?|five|ten|fifteen|twenty|thirty)(?:'(?!s)|(?=[.!]?$|,| to | remind))")
 def minutes_understood(match: Match) -> When:
     return When(delay=timedelta(minutes=numbers.english(match["minutes"])))
 
