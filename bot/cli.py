@@ -5,6 +5,8 @@ from typing import BinaryIO
 
 import click
 
+_another_database = click.option("--database", metavar="URL", help="Use this database instead of KEPT_DATABASE_URL.")
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="kept-bot")
@@ -66,9 +68,37 @@ def replay(script: BinaryIO, as_json: bool, database: str | None) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--user", metavar="ID", help="Whose account, such as telegram:123, if there are several.")
 @click.option("--forgotten", is_flag=True, help="Also bring back what was forgotten since the export.")
-@click.option("--database", metavar="URL", help="Use this database instead of KEPT_DATABASE_URL.")
+@_another_database
 def import_(file: Path, user: str | None, forgotten: bool, database: str | None) -> None:
     """Import a file from /export, or a text file with a note on each line."""
     from bot import launch
 
     launch.start(lambda settings: launch.import_file(settings, file, user, with_forgotten=forgotten, url=database))
+
+
+@main.command()
+def doctor() -> None:
+    """Try each configured piece, and say how to mend what does not work."""
+    from bot import launch
+
+    launch.start(launch.doctor)
+
+
+@main.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@_another_database
+def backup(file: Path, database: str | None) -> None:
+    """Copy the whole database to a new FILE. Kept may be running."""
+    from bot import launch
+
+    launch.start(lambda settings: launch.backup(settings, file, url=database))
+
+
+@main.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_another_database
+def restore(file: Path, database: str | None) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup."""
+    from bot import launch
+
+    launch.start(lambda settings: launch.restore(settings, file, url=database))

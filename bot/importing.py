@@ -20,7 +20,7 @@ from storage.users import Identity
 
 async def _account(name: str | None, zone: str) -> Identity:
     known = await users.identities()
-    names = {f"{each.address.platform}:{each.sender}": each for each in known}
+    names = {each.name: each for each in known}
     if name:
         fitting = [each for key, each in names.items() if name.lower() in (key.lower(), each.sender.lower())]
     elif not known:
@@ -52,6 +52,6 @@ async def run(database: Database, path: Path, name: str | None, zone: str, *, wi
             raise Misconfigured(turn.text)
         await users.save(replace(turn.user, language=user.language))
         hint = " If so, run this again with --forgotten." if left_out else ""
-        return f"Account: {identity.address.platform}:{identity.sender}\n{turn.text}{hint}"
+        return f"Account: {identity.name}\n{turn.text}{hint}"
 
     return await database.transact(work)

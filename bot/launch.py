@@ -12,15 +12,16 @@ import click
 
 from bot import logs
 from bot import settings as configuration
-from bot.channels.base import Channel, Misconfigured
+from bot.channels.base import Misconfigured
 from bot.channels.terminal import Terminal
 from bot.script import BadScript, Line, read_script
 from bot.settings import Settings
-from bot.wiring import door_for, models_for
+from bot.wiring import channels_for, door_for, models_for
 from storage.database import DatabaseProblem, open_database
 
 HOW_TO_CONNECT = """No chat app is connected, so this is a chat in the terminal.
   Telegram: get a token from @BotFather, put TELEGRAM_BOT_TOKEN=... in .env, and start Kept again.
+  Feishu: docs/feishu.md has the steps.
   A language model (optional): set KEPT_LLM_MODEL and OPENAI_API_KEY there too. .env.example explains each setting.
 """
 
@@ -35,15 +36,6 @@ def start(command: Callable[[Settings], Coroutine[Any, Any, None]], *, is_server
         raise click.ClickException(str(problem)) from None
 
 
-def channels_for(settings: Settings) -> list[Channel]:
-    channels: list[Channel] = []
-    if settings.telegram_bot_token:
-        from bot.channels.telegram import Telegram
-
-        channels.append(Telegram(settings.telegram_bot_token.get_secret_value(), settings.telegram_api_url))
-    return channels
-
-
 async def run(settings: Settings, *, or_chat: bool) -> None:
     from bot.process import serve
 
@@ -54,7 +46,9 @@ async def run(settings: Settings, *, or_chat: bool) -> None:
         logs.configure("WARNING", settings.secrets())
         await chat(settings)
     else:
-        raise Misconfigured("No channel is set up. Set TELEGRAM_BOT_TOKEN, or try Kept with `kept chat`.")
+        raise Misconfigured(
+            "No channel is set up. Set TELEGRAM_BOT_TOKEN or FEISHU_APP_ID, or try Kept with `kept chat`."
+        )
 
 
 async def chat(settings: Settings) -> None:
@@ -109,6 +103,30 @@ async def import_file(
 
     async with open_database(checked_url(url or settings.kept_database_url)) as database:
         click.echo(await importing.run(database, path, user, settings.kept_timezone, with_forgotten=with_forgotten))
+
+
+async def doctor(settings: Settings) -> None:
+    from bot.doctor import examine
+
+    faults = 0
+    async for finding in examine(settings):
+        click.echo(finding)
+        faults += finding.is_fault
+    if faults:
+        raise SystemExit(1)
+
+
+async def backup(settings: Settings, path: Path, *, url: str | None) -> None:
+    from storage import backup
+
+    counts = await backup.write(checked_url(url or settings.kept_database_url), path)
+    click.echo(f"Saved to {path}: {counts}. It holds everyone's memories, unencrypted.")
+
+
+async def restore(settings: Settings, path: Path, *, url: str | None) -> None:
+    from storage import backup
+
+    click.echo(f"Restored: {await backup.restore(path, checked_url(url or settings.kept_database_url))}.")
 
 
 def checked_url(url: str) -> str:

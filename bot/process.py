@@ -3,22 +3,22 @@
 import asyncio
 import logging
 import signal
-import time
 from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot.channels.base import Channel
+from bot.gate import Gate
 from bot.loops import background, scheduler
 from bot.loops.inbox import InboxLoop
 from bot.loops.sender import SenderLoop
-from bot.loops.shell import run_forever
+from bot.loops.shell import Loops
 from bot.settings import Settings
 from bot.wiring import Models, door_for, models_for
-from domain.messages import ChannelError, Incoming
 from handlers import admission
 from handlers.admission import Door
 from handlers.services import Services
@@ -28,7 +28,7 @@ from storage.database import Topic, open_database
 log = logging.getLogger(__name__)
 FINISH_EVENTS_SECONDS, FINISH_SENDS_SECONDS = 5.0, 3.0
 LEADER_CHECK_SECONDS = 1.0
-STRANGERS_A_MINUTE = 20
+BACKGROUND_PATIENCE_SECONDS = 900.0
 
 
 async def serve(settings: Settings, channels: Sequence[Channel]) -> None:
@@ -39,7 +39,14 @@ async def serve(settings: Settings, channels: Sequence[Channel]) -> None:
             stack.push_async_callback(channel.close)
             await channel.open()
         services = models.serving(database, partial(datetime.now, UTC), {channel.name: channel for channel in channels})
-        await Process(services, door_for(settings, "terminal"), channels, models).run()
+        services = replace(services, web_url=settings.web_url, model_reads_a_day=settings.kept_llm_daily_limit)
+        process = Process(services, door := door_for(settings, "terminal"), channels, models)
+        if settings.kept_http_port:
+            from bot.web import Web
+
+            web = Web(services, door, process.loops)
+            await stack.enter_async_context(web.serving(settings.kept_http_host, settings.kept_http_port))
+        await process.run()
         await upkeep.scrub()
 
 
@@ -49,7 +56,7 @@ class Process:
         self._inbox = InboxLoop(services, {channel.name: channel for channel in channels})
         self._senders = {channel.name: SenderLoop(services, channel) for channel in channels}
         self._stopping = asyncio.Event()
-        self._strangers_told: dict[str, float] = {}
+        self.loops = Loops(services)
 
     async def run(self) -> None:
         services, zone = self._services, ZoneInfo(self._door.default_zone)
@@ -57,12 +64,13 @@ class Process:
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
         await self._offer_ownership()
+        loops, slow = self.loops.run, partial(self.loops.run, patience=BACKGROUND_PATIENCE_SECONDS)
         intake = _start(
-            run_forever(services, "inbox", Topic.INBOX, self._inbox.step),
-            run_forever(services, "scheduler", Topic.CLOCK, partial(scheduler.step, services)),
-            run_forever(services, "map search", Topic.PLACES, partial(background.search_maps, services)),
-            run_forever(services, "embedding", Topic.MEMORIES, partial(background.embed, services)),
-            run_forever(services, "tidy pass", Topic.CHORES, partial(background.tidy_up, services, zone)),
+            loops("inbox", Topic.INBOX, self._inbox.step),
+            loops("scheduler", Topic.CLOCK, partial(scheduler.step, services)),
+            slow("map search", Topic.PLACES, partial(background.search_maps, services)),
+            slow("embedding", Topic.MEMORIES, partial(background.embed, services)),
+            slow("tidy pass", Topic.CHORES, partial(background.tidy_up, services, zone)),
             self._prepare_models(),
         )
         leading = _start(*map(self._lead, self._channels))
@@ -103,8 +111,8 @@ class Process:
     async def _serve(self, channel: Channel, lock: str) -> None:
         sender = self._senders[channel.name]
         listening, sending = tasks = _start(
-            channel.listen(partial(self._receive, channel)),
-            run_forever(self._services, f"{channel.name} sender", Topic.OUTBOX, sender.step),
+            channel.listen(Gate(self._services, self._door, channel, sender.workers).receive),
+            self.loops.run(f"{channel.name} sender", Topic.OUTBOX, sender.step),
         )
         try:
             while not listening.done() and await self._services.database.still_holds(lock):
@@ -124,25 +132,6 @@ class Process:
         for name in self._senders:
             while await outbox.next_chat(name, self._services.clock()):  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
-
-    async def _receive(self, channel: Channel, event: Incoming) -> None:
-        refusal = await admission.receive(self._services, self._door, event)
-        if refusal and self._may_tell_stranger(f"{event.address} {refusal.text}"):
-
-            async def tell() -> None:
-                with suppress(ChannelError):
-                    await channel.send(event.address, refusal, event.event_key)
-
-            self._senders[channel.name].workers.start(event.event_key, tell, asyncio.Event())
-
-    def _may_tell_stranger(self, notice: str) -> bool:
-        """Once a minute each, and only so many, so that strangers cannot use up the bot's rate limit."""
-        now = time.monotonic()
-        self._strangers_told = {each: at for each, at in self._strangers_told.items() if now - at < 60}
-        if notice in self._strangers_told or len(self._strangers_told) >= STRANGERS_A_MINUTE:
-            return False
-        self._strangers_told[notice] = now
-        return True
 
 
 def _start(*work: Coroutine[Any, Any, None]) -> list[asyncio.Task[None]]:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from socket import gethostname
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
 from urllib.parse import urlsplit
@@ -57,6 +58,14 @@ class Settings(BaseSettings):
     telegram_bot_token: SecretStr | None = None
     telegram_api_url: Url = "https://api.telegram.org"
 
+    feishu_app_id: str | None = None
+    feishu_app_secret: SecretStr | None = None
+    feishu_api_url: Url = "https://open.feishu.cn"
+
+    kept_http_port: int | None = Field(default=None, ge=1, le=65535)
+    kept_http_host: str = "127.0.0.1"
+    kept_public_url: Url | None = None
+
     kept_database_url: str = Field(default_factory=lambda: f"sqlite://{user_data_path('kept') / 'kept.db'}")
     kept_timezone: str = Field(default_factory=_machine_zone)
     kept_allowed_users: Annotated[frozenset[str], NoDecode] = frozenset()
@@ -64,6 +73,7 @@ class Settings(BaseSettings):
 
     kept_llm_model: str | None = None
     kept_llm_timeout: float = Field(default=20, gt=0)
+    kept_llm_daily_limit: int = Field(default=500, ge=1)
     kept_llm_extra_body: dict[str, Any] = {}
     openai_api_key: SecretStr | None = None
     openai_base_url: Url | None = None
@@ -105,6 +115,13 @@ class Settings(BaseSettings):
     @classmethod
     def _listed_sources(cls, value: Any) -> Any:
         return _listed(value, r"(telegram|feishu|owntracks|replay)(:(pin|live))?", "feishu or telegram:pin")
+
+    @property
+    def web_url(self) -> str | None:
+        if self.kept_public_url or self.kept_http_port is None:
+            return self.kept_public_url
+        host = gethostname() if self.kept_http_host in ("0.0.0.0", "::") else self.kept_http_host
+        return f"http://{f'[{host}]' if ':' in host else host}:{self.kept_http_port}"
 
     @property
     def speech_model(self) -> str:

@@ -1,4 +1,4 @@
-"""Builds the models that the settings ask for."""
+"""Builds the channels and models that the settings ask for."""
 
 import asyncio
 import logging
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
+from bot.channels.base import Channel, Misconfigured
 from bot.settings import Settings
 from handlers.admission import Door
 from handlers.services import Platform, Services
@@ -24,6 +25,8 @@ from understanding.speech import LocalWhisper, Transcriber, TranscriptionApi
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
+
+    from bot.channels.feishu import Feishu
 
 log = logging.getLogger(__name__)
 SPEECH_TIMEOUT_SECONDS, EMBEDDING_TIMEOUT_SECONDS = 120, 30
@@ -55,6 +58,28 @@ class Models:
             if isinstance(model, LocalEmbedder | LocalWhisper):
                 with suppress(ModelUnavailable):
                     await model.loading.wait()
+
+
+def telegram_for(settings: Settings) -> Channel | None:
+    if not settings.telegram_bot_token:
+        return None
+    from bot.channels.telegram import Telegram
+
+    return Telegram(settings.telegram_bot_token.get_secret_value(), settings.telegram_api_url)
+
+
+def feishu_for(settings: Settings) -> "Feishu | None":
+    if not settings.feishu_app_id and not settings.feishu_app_secret:
+        return None
+    if not settings.feishu_app_id or not settings.feishu_app_secret:
+        raise Misconfigured("Feishu needs both FEISHU_APP_ID and FEISHU_APP_SECRET.")
+    from bot.channels.feishu import Feishu
+
+    return Feishu(settings.feishu_app_id, settings.feishu_app_secret.get_secret_value(), settings.feishu_api_url)
+
+
+def channels_for(settings: Settings) -> list[Channel]:
+    return [channel for channel in (telegram_for(settings), feishu_for(settings)) if channel]
 
 
 def door_for(settings: Settings, open_platform: str) -> Door:

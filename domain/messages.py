@@ -57,6 +57,7 @@ class Incoming:
     forwarded_from: str | None = None
     reply_to: str | None = None
     edited: bool = False
+    recalled: bool = False  # the user took the message back. Only its chat may be known, not its sender
     press: str | None = None
     blocked: bool | None = None  # the user shut the bot out, or let it back
 
@@ -74,10 +75,13 @@ class Incoming:
         return self.key_of(self.message_id, self.event_id)
 
     @property
+    def is_live_fix(self) -> bool:
+        return self.location is not None and (self.location.live or self.location.ended)
+
+    @property
     def is_quick(self) -> bool:
         """Presses and live fixes do not wait behind a slow message."""
-        is_live_fix = self.location is not None and (self.location.live or self.location.ended)
-        return is_live_fix or (self.press is not None and not self.press.startswith(f"{RESTORE}:"))
+        return self.is_live_fix or (self.press is not None and not self.press.startswith(f"{RESTORE}:"))
 
 
 @dataclass(frozen=True)

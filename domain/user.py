@@ -1,7 +1,7 @@
 """A user, the addresses that lead to them, and where the conversation stands."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
@@ -73,6 +73,8 @@ class User:
     sharing_until: datetime | None = None  # when their live location runs out
     places_version: int = 0
     last_number: int = 0
+    model_day: date | None = None  # in UTC
+    model_reads: int = 0  # messages that a language model read on that day
     revision: int = 0  # raised by every change to their memories
     linked_revision: int = 0  # the one from which their links were derived
     erasures: int = 0  # raised by forgetting, which a cache cannot learn of from the rows that remain

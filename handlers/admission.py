@@ -10,16 +10,17 @@ from eviltransform import gcj2wgs_exact
 from domain.geofence import Point
 from domain.messages import Incoming, Location, Outgoing
 from domain.user import Language, User
-from handlers import commands
+from handlers import commands, routing
 from handlers.services import Services
 from handlers.turn import Result
-from handlers.wording.words import template
-from storage import inbox, memories, outbox, users
+from handlers.wording.words import Words, template
+from storage import inbox, memories, users
 from storage.users import Code, Identity, Purpose
-from understanding.text import clean, language_of
+from understanding.text import clean, fold, language_of
 
 log = logging.getLogger(__name__)
 OFF_THE_MAP = 999.0
+_REDEEMS = {"start": (Purpose.OWNER, Purpose.INVITE), "link": (Purpose.LINK,)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +36,14 @@ async def receive(services: Services, door: Door, event: Incoming) -> Outgoing |
     return await services.database.transact(lambda: _receive(services, door, _cleaned(event, door)))
 
 
+async def too_fast(event: Incoming, limit: int) -> Outgoing | None:
+    identity = await users.identity(event.address.platform, event.sender)
+    user = await users.get(identity.user_id) if identity else None
+    return (
+        Outgoing(text=Words.of(user, event.sent_at)("too_fast", n=limit), reply_to=event.message_id) if user else None
+    )
+
+
 async def owner_code(services: Services) -> str | None:
     """A fresh code that makes its user the owner, if there is none yet. Earlier ones stop working."""
 
@@ -42,10 +51,38 @@ async def owner_code(services: Services) -> str | None:
         if await users.has_owner():
             return None
         await users.drop_codes(Code(Purpose.OWNER, None))
-        await users.add_code(code := secrets.token_hex(12), Code(Purpose.OWNER, None), None)
-        return code
+        return await users.new_code(Code(Purpose.OWNER, None))
 
     return await services.database.transact(issue)
+
+
+async def holder_of(secret: str, purpose: Purpose, door: Door, now: datetime) -> User | None:
+    """The user whose calendar or location address this is, if they are still let in."""
+    meaning = await users.find_code(clean(secret), now, purpose)
+    user = await users.get(meaning.user_id) if meaning and meaning.user_id else None
+    return user if user and await _is_let_in(user, door) else None
+
+
+async def receive_fix(services: Services, door: Door, user: User, location: Location, at: datetime) -> None:
+    """From OwnTracks. Whatever Kept has to say about it goes where the user's pings go."""
+    event = Incoming(
+        address=user.address,
+        sender="",
+        message_id=f"owntracks {at.timestamp():.0f}",
+        event_id=secrets.token_hex(8),  # a fix that comes twice crosses nothing the second time
+        sent_at=at,
+        location=_on_gps(location, "owntracks", door),
+    )
+
+    async def add() -> None:
+        if await users.lock(user.id):
+            await inbox.add(user.id, event, services.clock())
+
+    await services.database.transact(add)
+
+
+async def _is_let_in(user: User, door: Door) -> bool:
+    return any(not each.by_list or each.name.lower() in door.allowed for each in await users.identities(user.id))
 
 
 def _on_gps(location: Location, platform: str, door: Door) -> Location:
@@ -73,34 +110,51 @@ def _cleaned(event: Incoming, door: Door) -> Incoming:
 
 async def _receive(services: Services, door: Door, event: Incoming) -> Outgoing | None:
     now, platform = services.clock(), event.address.platform
-    identity = await users.identity(platform, event.sender)
+    identity = await (users.identity_at(event.address) if event.recalled else users.identity(platform, event.sender))
     user = await users.lock(identity.user_id) if identity else None
     if await inbox.has_seen(event.event_key):
         await _note_redelivery(services, user, event)
         return None
+    if event.recalled or event.blocked is not None:
+        if user and identity:
+            await _take_notice(user, identity, event, now)
+        return None
+    is_let_in = user is not None and identity is not None and (not identity.by_list or await _is_let_in(user, door))
     is_listed = f"{platform}:{event.sender}".lower() in door.allowed
-    is_admitted = identity is not None and (is_listed or not identity.by_list)
     command = commands.parse(event.text)
-    code = command.argument.lower() if command and command.name == "start" else ""
-    meaning = await users.find_code(code, now) if code else None
-    if meaning and (not is_admitted or meaning.purpose is Purpose.OWNER) and await users.spend_code(code):
-        user = await _admit(door, event, user, by_list=False, is_owner=meaning.purpose is Purpose.OWNER)
-    elif not is_admitted and (is_listed or platform in door.open_platforms) and event.blocked is None:
-        user = await _admit(door, event, user, by_list=is_listed, is_owner=False)
-    elif not (is_admitted and identity and user):
-        return _turned_away(event, had_a_code=bool(code))
-    elif event.blocked is not None or identity.gone:
-        await _note_reachability(identity, user, gone=bool(event.blocked), now=now)
-    if event.blocked is None:
-        await inbox.add(user.id, replace(event, text="/start") if code else event, now)
+    name, code = (command.name, fold(command.argument)) if command else ("", "")
+    meaning = await users.find_code(code, now, *_REDEEMS[name]) if code and name in _REDEEMS else None
+    purpose = meaning.purpose if meaning else None
+    if (purpose is Purpose.OWNER or (purpose is Purpose.INVITE and not is_let_in)) and await users.spend_code(code):
+        user = await _admit(door, event, user, by_list=False, is_owner=purpose is Purpose.OWNER)
+    elif is_let_in and user and identity:
+        if identity.gone or not event.is_live_fix:
+            await routing.note_use(user, identity, now)
+    elif is_listed or purpose is Purpose.LINK or platform in door.open_platforms:
+        # A link code lets this one message in. The rest follows from the account that it joins.
+        user = await _admit(door, event, user, by_list=platform not in door.open_platforms, is_owner=False)
+    else:
+        key = "stranger" if not code or name not in _REDEEMS else "bad_code" if name == "start" else "link_bad_code"
+        return None if event.edited else _notice(key, event)
+    await inbox.add(user.id, replace(event, text="/start") if name == "start" else event, now)
     return None
+
+
+async def _take_notice(user: User, identity: Identity, event: Incoming, now: datetime) -> None:
+    if event.recalled:
+        await inbox.mark_forgotten([event.message_key], now)  # the message itself may still be on its way
+        await inbox.add(user.id, event, now)
+    elif event.blocked:
+        await routing.lose(user, identity, now)
+    else:
+        await routing.note_use(user, identity, now)
 
 
 async def _note_redelivery(services: Services, user: User | None, event: Incoming) -> None:
     made = await memories.made_by(user.id, event.message_key) if user and event.text and not event.edited else []
     differs = bool(made) and not any(said.quote in event.text for memory in made for said in memory.evidence)
     result = Result.REJECTED if differs else Result.DUPLICATE
-    services.outcomes[result] += 1
+    services.meters.events.labels(result).inc()
     log.info("Event %s: %s", event.event_key[:8], result)
 
 
@@ -122,19 +176,10 @@ async def _admit(door: Door, event: Incoming, user: User | None, *, by_list: boo
     return user
 
 
-async def _note_reachability(identity: Identity, user: User, *, gone: bool, now: datetime) -> None:
-    await users.save_identity(replace(identity, gone=gone))
-    if not gone:
-        await outbox.release_pings(user.id, identity.address, now)
-
-
 def _language(event: Incoming) -> Language:
     by_locale = Language.CHINESE if event.locale.lower().startswith("zh") else Language.ENGLISH
     return by_locale if commands.parse(event.text) else language_of(event.text) or by_locale
 
 
-def _turned_away(event: Incoming, *, had_a_code: bool) -> Outgoing | None:
-    if event.blocked is not None or event.edited:
-        return None
-    text = template("bad_code" if had_a_code else "stranger", _language(event))
-    return Outgoing(text=text.format(id=f"{event.address.platform}:{event.sender}"))
+def _notice(key: str, event: Incoming) -> Outgoing:
+    return Outgoing(text=template(key, _language(event)).format(id=f"{event.address.platform}:{event.sender}"))

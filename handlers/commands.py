@@ -1,6 +1,5 @@
 """Slash commands. None of them calls a language model."""
 
-import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -11,7 +10,9 @@ from handlers import (
     answering,
     capture,
     closing,
+    feeds,
     forgetting,
+    linking,
     listing,
     pausing,
     places,
@@ -55,6 +56,8 @@ async def run(turn: Turn, command: Command, services: Services) -> None:
         turn.tell("needs_words", command=command.name)
     elif command.name == "invite":
         await _invite(turn, services.platforms[turn.event.address.platform])
+    elif command.name in (Purpose.CALENDAR, Purpose.OWNTRACKS):
+        await feeds.command(turn, Purpose(command.name), command.argument, services.web_url)
     elif handler := _HANDLERS.get(command.name):
         if command.name in ("remember", "find", "edit", "forget") and fold(command.argument) != "all":
             settings.follow_language(turn, command.argument, typed=True)
@@ -139,8 +142,7 @@ async def _invite(turn: Turn, platform: Platform) -> None:
     if not turn.user.is_owner:
         turn.tell("owner_only")
         return
-    code = secrets.token_hex(12)
-    await users.add_code(code, Code(Purpose.INVITE, turn.user.id), turn.now + INVITATION_LASTS)
+    code = await users.new_code(Code(Purpose.INVITE, turn.user.id), turn.now + INVITATION_LASTS)
     turn.tell("invite", link=platform.invitation(code))
 
 
@@ -158,6 +160,7 @@ _HANDLERS: dict[str, Handler] = {
     "pause": _by_number("pause", pausing.pause),
     "resume": _by_number("resume", pausing.resume),
     "private": private.switch,
+    "link": linking.command,
     "place": places.command,
     "timezone": settings.timezone,
     "quiet": settings.quiet,

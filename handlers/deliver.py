@@ -4,12 +4,13 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from domain import lifecycle
 from domain.messages import GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.user import Address, User
-from handlers import pings, thoughts
+from handlers import pings, routing, thoughts
 from handlers.pings import Rung
 from handlers.services import Services
 from handlers.wording.words import Words
@@ -31,7 +32,12 @@ class Delivery:
     row_ids: tuple[int, ...]
     failures: int
     occurrence_ids: tuple[int, ...] = ()
-    due_at: datetime | None = None
+    ready_at: datetime | None = None
+
+    @property
+    def key(self) -> str:
+        """Row ids alone would come again in a new database."""
+        return " ".join(map(str, (*self.row_ids, *self.occurrence_ids, self.message.cause)))
 
 
 async def deliver_next(services: Services, address: Address, send: Send) -> float:
@@ -40,9 +46,13 @@ async def deliver_next(services: Services, address: Address, send: Send) -> floa
     delivery = await database.transact(lambda: _next(address, now))
     if delivery is None:
         return 0
+    if delivery.ready_at:
+        services.meters.lag.observe(max(0, (services.clock() - delivery.ready_at).total_seconds()))
+    count = partial(services.meters.sends.labels, address.platform)
     try:
-        message_id = await send(address, delivery.message, "-".join(map(str, delivery.row_ids)))
+        message_id = await send(address, delivery.message, delivery.key)
     except (RetryAfter, TryAgain) as error:
+        count("retry").inc()
         wait = (
             error.seconds
             if isinstance(error, RetryAfter)
@@ -52,12 +62,15 @@ async def deliver_next(services: Services, address: Address, send: Send) -> floa
         await database.transact(lambda: outbox.postpone(address, now, services.clock() + timedelta(seconds=wait)))
         return wait if isinstance(error, RetryAfter) else 0
     except Refused as error:
+        count("refused").inc()
         log.error("%s refused a message for good: %s", address.platform, error)
         await database.transact(lambda: _give_up(address, delivery, services.clock()))
     except GoneForGood:
-        log.info("A user cannot be reached on %s; their pings wait", address.platform)
+        count("unreachable").inc()
+        log.info("A user cannot be reached on %s", address.platform)
         await database.transact(lambda: _lose_touch(address, delivery.user_id, services.clock()))
     else:
+        count("sent").inc()
         await database.transact(lambda: _mark_sent(delivery, message_id, services.clock()))
     return 0
 
@@ -91,7 +104,7 @@ async def _next(address: Address, now: datetime) -> Delivery | None:
         row_ids=tuple(ping.id for ping in going),
         failures=max(ping.failures for ping in going),
         occurrence_ids=tuple(ping.occurrence_id for ping in going),
-        due_at=min(ping.due_at for ping in going),
+        ready_at=min(ping.send_at for ping in going),
     )
 
 
@@ -153,6 +166,5 @@ async def _give_up(address: Address, delivery: Delivery, now: datetime) -> None:
 async def _lose_touch(address: Address, user_id: int | None, now: datetime) -> None:
     user = await users.lock(user_id) if user_id else None
     await outbox.park(address)
-    for identity in await users.identities(user.id) if user else ():
-        if identity.address == address:
-            await users.save_identity(replace(identity, gone=True))
+    if user and (identity := await users.identity_at(address)):
+        await routing.lose(user, identity, now)

@@ -57,5 +57,5 @@ async def _commit(services: Services, entry: Entry, shelf: Shelf, job: Job) -> N
         return turn
 
     if turn := await services.database.transact(work):
-        services.outcomes[turn.result] += 1
+        services.meters.events.labels(turn.result).inc()
         log.info("Event %s: %s", entry.event.event_key[:8], turn.result)

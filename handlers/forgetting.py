@@ -5,7 +5,7 @@ from dataclasses import replace
 from domain.memory import ALL_STATUSES, ALL_TYPES, Memory
 from domain.messages import Button
 from domain.user import Asked, Dialogue
-from handlers import people, places, sequences, targets
+from handlers import people, places, sequences, targets, versions
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from storage import inbox, memories, outbox, undo, upkeep, users
@@ -46,6 +46,24 @@ async def forget(turn: Turn, doomed: list[Memory]) -> None:
     if earlier:
         turn.tell("forgot_versions", numbers=turn.words.joined([f"#{each.number}" for each in earlier[:30]]))
     await erase(turn, doomed + earlier)
+
+
+async def take_back_message(turn: Turn) -> None:
+    """A recalled message is evidence no longer, and a memory that is left with none is forgotten."""
+    key, doomed = turn.event.message_key, []
+    made = await memories.made_by(turn.user.id, key)
+    for each in made:
+        (memory,) = await turn.load(each.id)  # afresh: the one before may have been its later version
+        if rest := tuple(said for said in memory.evidence if said.message_key != key):
+            await turn.change(memory, replace(memory, evidence=rest), undoable=False)
+        else:
+            await versions.reinstate_earlier(turn, memory)
+            doomed.append(memory)
+    if doomed:
+        turn.silent = True
+        turn.tell("recalled", numbers=turn.words.joined([f"#{each.number}" for each in doomed]))
+    if made:
+        await erase(turn, doomed)
 
 
 async def erase(turn: Turn, doomed: list[Memory]) -> None:

@@ -14,6 +14,8 @@ from handlers import (
     capture,
     commands,
     conversation,
+    forgetting,
+    limits,
     meaning,
     movement,
     people,
@@ -24,7 +26,7 @@ from handlers import (
 )
 from handlers.commands import Command
 from handlers.listening import transcript_of
-from handlers.portable import exporting, importing, page
+from handlers.portable import calendar, exporting, importing, page
 from handlers.services import Services
 from handlers.shelf import Shelf
 from handlers.turn import Job, Turn, refusal
@@ -39,6 +41,8 @@ MOST_SHOWN_TO_A_MODEL = 10
 
 async def prepare(services: Services, user: User, shelf: Shelf, event: Incoming) -> Job:
     platform, text, heard = services.platforms[event.address.platform], event.text, ""
+    if event.recalled:
+        return forgetting.take_back_message
     if user.is_private and not private.lets_through(event):
         return await _in_private(services, user, event)
     if press := event.press:
@@ -90,19 +94,27 @@ async def _words(services: Services, user: User, shelf: Shelf, event: Incoming) 
     if command := commands.parse(text):
         return refusal("edited_command") if event.edited else await _command(services, user, shelf, command)
     utterance, vectors = Utterance(text=text, said_at=event.sent_at, zone=user.zone), {}
-    if services.interpreter.llm:
+    may_use_model = limits.may_use_model(user, services)
+    if services.interpreter.llm and may_use_model:
         vectors = await meaning.vectors_of(services.embedder, shelf, [text])
         utterance = await _with_context(utterance, user, shelf, vectors.get(text))
-    reading = await services.interpreter.read(utterance)
+    reading = await services.interpreter.read(utterance, built_in_only=not may_use_model)
     questions = (answering.asked_in(item) for item in reading.items if item.act is Act.QUERY)
     asked = {text for question in questions for text in recall.to_embed(question)}
     vectors |= await meaning.vectors_of(services.embedder, shelf, list(asked - vectors.keys()))
-    return _knowing(vectors, lambda turn: conversation.respond(turn, text, reading))
+
+    async def respond(turn: Turn) -> None:
+        await conversation.respond(turn, text, reading)
+        limits.count_model_read(turn, reading, services)
+
+    return _knowing(vectors, respond)
 
 
 async def _command(services: Services, user: User, shelf: Shelf, command: Command) -> Job:
     if command.name == "export":
         return await exporting.prepare(user, command.argument, services.clock())
+    if command.name == "calendar" and not command.argument and services.web_url is None:
+        return await calendar.prepare_file(user, services.clock())
     if command.name == "map":
         return await page.prepare(user, shelf, services.clock())
     if command.name == "about" and not command.argument:

@@ -8,7 +8,7 @@ from storage import inbox, upkeep
 from understanding.reading import Act, Item
 from understanding.text import fold, pattern
 
-COMMANDS = frozenset({"private", "help", "start", "timezone", "quiet"})
+COMMANDS = frozenset({"private", "help", "start", "timezone", "quiet", "link"})
 FORGETS_UNSEEN = pattern(r"all|[#\d ,]+")
 _PRESS = pattern(r"(?:done|snooze|skip):\d.*|forget:all:.*|dismiss:")
 _ON, _OFF = ("on", "开", "开启", "打开"), ("off", "关", "关闭", "关掉")

@@ -1,12 +1,12 @@
 """What the process lends to the handlers."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
 from handlers.atlas import Atlases
+from handlers.meters import Meters
 from handlers.shelf import Shelves
 from storage.database import Database
 from understanding.embedding import Embedder
@@ -36,4 +36,6 @@ class Services:
     platforms: Mapping[str, Platform]
     maps: Maps
     atlases: Atlases = field(default_factory=Atlases)
-    outcomes: Counter[str] = field(default_factory=Counter)
+    meters: Meters = field(default_factory=Meters)
+    web_url: str | None = None  # where users reach the HTTP server
+    model_reads_a_day: int | None = None

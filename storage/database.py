@@ -33,6 +33,10 @@ class DatabaseProblem(Exception):
     """One line for the operator, with no password in it."""
 
 
+class DatabaseInUse(DatabaseProblem):
+    pass
+
+
 class Topic(StrEnum):
     INBOX = "inbox"
     CLOCK = "clock"
@@ -159,9 +163,7 @@ def _only_process(path: Path) -> Iterator[None]:
     try:
         lock = FileLock(f"{path}.lock").acquire(timeout=0)
     except Timeout:
-        raise DatabaseProblem(
-            f"Another Kept is using {path}. Stop it first, or use PostgreSQL to run several."
-        ) from None
+        raise DatabaseInUse(f"Another Kept is using {path}. Stop it first, or use PostgreSQL to run several.") from None
     with lock:
         yield
 

@@ -60,6 +60,10 @@ async def waiting_lanes(platforms: Collection[str]) -> list[Lane]:
     return [Lane(user_id, quick) for user_id, quick, _ in await rows.values_list("user_id", "quick", "oldest")]
 
 
+async def depth() -> int:
+    return await InboxRow.filter(try_at__gte=LONG_AGO).count()
+
+
 async def head(lane: Lane) -> Entry | None:
     row = await InboxRow.filter(user_id=lane.user_id, quick=lane.quick).order_by("id").first()
     if row is None or row.event is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import IntEnum
 
-from tortoise.expressions import F
+from tortoise.expressions import F, Q
 from tortoise.queryset import QuerySet
 
 from domain.memory import Reason
@@ -37,6 +37,7 @@ class Ping:
     cause: str | None = None
     id: int = 0
     failures: int = 0
+    send_at: datetime = LONG_AGO
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +104,11 @@ async def next_send_at(platform: str, *, after: datetime = LONG_AGO) -> datetime
     return min(moments, default=None)
 
 
+async def depth(now: datetime) -> int:
+    """How many messages are due and not yet sent."""
+    return await OutboxRow.filter(send_at__lte=now).count()
+
+
 async def oldest_reply(address: Address) -> Reply | None:
     row = await _to(address).filter(priority=Priority.REPLY).order_by("id").first()
     if row is None or row.reply is None:
@@ -123,6 +129,7 @@ async def due_pings(address: Address, now: datetime, limit: int) -> list[Ping]:
             priority=Priority(row.priority),
             cause=row.cause,
             failures=row.failures,
+            send_at=row.send_at,
         )
         for row in await rows.limit(limit)
         if row.user_id and row.occurrence_id and row.reason
@@ -154,8 +161,12 @@ async def park(address: Address) -> None:
 
 
 async def release_pings(user_id: int, address: Address, now: datetime) -> None:
-    """Has every waiting ping judged afresh, and sent to `address`."""
-    waiting = OutboxRow.filter(user_id=user_id, sent_at=None, priority__gt=Priority.REPLY)
+    """Has the pings that are held, parked or put off judged afresh, and sent to `address`.
+
+    One that is due stays where it is: it may be on its way.
+    """
+    is_waiting = Q(send_at=None) | Q(send_at__gt=now)
+    waiting = OutboxRow.filter(is_waiting, user_id=user_id, sent_at=None, priority__gt=Priority.REPLY)
     if await waiting.update(send_at=now, platform=address.platform, chat=address.chat):
         touch(Topic.OUTBOX)
 

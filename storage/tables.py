@@ -47,7 +47,7 @@ class IdentityRow(Model):
     platform = fields.CharField(16)
     sender = fields.CharField(128)
     chat = fields.CharField(128)
-    by_list = fields.BooleanField()  # admitted by the operator's list, and only while on it
+    by_list = fields.BooleanField()  # admitted only while the operator's list, or a linked identity, lets it in
     gone = fields.BooleanField(default=False)
 
     class Meta:

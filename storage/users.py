@@ -1,5 +1,6 @@
-"""Users, the identities that lead to them, and one-time codes."""
+"""Users, the identities that lead to them, and the codes and secrets that they are given, stored only as digests."""
 
+import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -8,8 +9,9 @@ from hashlib import sha256
 
 from domain.user import Address, User
 from storage.codec import dump, parse
-from storage.tables import CodeRow, IdentityRow, UserRow
+from storage.tables import CodeRow, IdentityRow, InboxRow, OutboxRow, PersonRow, PlaceRow, UserRow
 
+CODE_BYTES = 12  # too many to guess, so wrong tries need no counting
 _COLUMNS = ("id", "is_owner", "sharing_until")
 
 
@@ -21,10 +23,18 @@ class Identity:
     by_list: bool = False
     gone: bool = False
 
+    @property
+    def name(self) -> str:
+        """As KEPT_ALLOWED_USERS has it."""
+        return f"{self.address.platform}:{self.sender}"
+
 
 class Purpose(StrEnum):
     OWNER = "owner"
     INVITE = "invite"
+    LINK = "link"
+    CALENDAR = "calendar"
+    OWNTRACKS = "owntracks"
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,13 @@ async def erase(user_id: int) -> None:
     await UserRow.filter(id=user_id).delete()
 
 
+async def absorb(user_id: int, *, into: int) -> None:
+    """For an account with no memories: all else that is its own moves over, and it is erased."""
+    for table in (IdentityRow, InboxRow, OutboxRow, PlaceRow, PersonRow, CodeRow):
+        await table.filter(user_id=user_id).update(user_id=into)
+    await erase(user_id)
+
+
 async def sharing_ran_out(now: datetime) -> list[int]:
     return [key for (key,) in await UserRow.filter(sharing_until__lte=now).limit(100).values_list("id")]
 
@@ -83,6 +100,11 @@ async def has_owner() -> bool:
 
 async def identity(platform: str, sender: str) -> Identity | None:
     row = await IdentityRow.get_or_none(platform=platform, sender=sender)
+    return _identity(row) if row else None
+
+
+async def identity_at(address: Address) -> Identity | None:
+    row = await IdentityRow.filter(platform=address.platform, chat=address.chat).first()
     return _identity(row) if row else None
 
 
@@ -104,20 +126,26 @@ async def save_identity(identity: Identity) -> None:
         await IdentityRow(**key, **values).save()
 
 
+async def remove_identity(identity: Identity) -> None:
+    await IdentityRow.filter(platform=identity.address.platform, sender=identity.sender).delete()
+
+
 def _digest(code: str) -> str:
     return sha256(code.encode()).hexdigest()
 
 
-async def add_code(code: str, meaning: Code, expires_at: datetime | None) -> None:
+async def new_code(meaning: Code, expires_at: datetime | None = None) -> str:
+    code = secrets.token_hex(CODE_BYTES)
     await CodeRow.create(digest=_digest(code), purpose=meaning.purpose, user_id=meaning.user_id, expires_at=expires_at)
+    return code
 
 
 async def drop_codes(meaning: Code) -> None:
     await CodeRow.filter(purpose=meaning.purpose, user_id=meaning.user_id).delete()
 
 
-async def find_code(code: str, now: datetime) -> Code | None:
-    row = await CodeRow.get_or_none(digest=_digest(code))
+async def find_code(code: str, now: datetime, *purposes: Purpose) -> Code | None:
+    row = await CodeRow.get_or_none(digest=_digest(code), purpose__in=purposes)
     is_valid = row is not None and (row.expires_at is None or row.expires_at > now)
     return Code(Purpose(row.purpose), row.user_id) if row and is_valid else None
 

@@ -6,6 +6,7 @@ from hypothesis import settings
 from bot.wiring import Models
 from storage.database import open_database
 from tests.support.chat import Chat
+from tests.support.fake_feishu import APP_ID, APP_SECRET, FakeFeishu
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.fake_telegram import TOKEN, FakeTelegram
 from tests.support.needs import unavailable
@@ -122,3 +123,15 @@ async def bot(telegram, database_url, tmp_path):
     yield process
     await process.kill()
     assert TOKEN not in process.output
+
+
+@pytest.fixture
+async def feishu(bot):
+    """Adds Feishu to `bot`. Its user ou_a is allowed in."""
+    fake = FakeFeishu()
+    async with serving(fake.app) as url:
+        bot.settings |= {"FEISHU_APP_ID": APP_ID, "FEISHU_APP_SECRET": APP_SECRET, "FEISHU_API_URL": url}
+        bot.settings["KEPT_ALLOWED_USERS"] += ",feishu:ou_a"
+        yield fake
+        await bot.kill()
+    assert APP_SECRET not in bot.output and "secret-ticket" not in bot.output

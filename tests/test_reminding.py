@@ -127,7 +127,8 @@ async def test_the_same_message_twice_changes_nothing_even_after_it_is_forgotten
     assert await chat.send(at="16:00", text="明早九点交电费", id="m1") == []
     assert await chat.wait(days=2) == []
     assert await chat.stored() == []
-    assert (chat.player.services.outcomes["duplicate"], chat.player.services.outcomes["rejected"]) == (2, 1)
+    counted = chat.player.services.meters.registry.get_sample_value
+    assert [counted("kept_events_total", {"outcome": each}) for each in ("duplicate", "rejected")] == [2, 1]
 
 
 async def test_one_thing_under_two_message_ids_is_one_memory(chat):

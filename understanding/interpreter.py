@@ -26,10 +26,12 @@ class Interpreter:
         # The classifier's weights fit one model's vectors only.
         self._embedder = embedder if isinstance(embedder, LocalEmbedder) and embedder.model == DEFAULT_MODEL else None
 
-    async def read(self, utterance: Utterance) -> Reading:
+    async def read(self, utterance: Utterance, *, built_in_only: bool = False) -> Reading:
         items = await asyncio.to_thread(self.read_built_in, utterance)
         if self.llm is None or (len(items) == 1 and items[0].act in _PLAIN_ACTS):
             return Reading(items=items, reader=builtin.NAME)
+        if built_in_only:
+            return Reading(items=items, reader=builtin.NAME, model_withheld=True)
         from understanding.llm.reader import ModelFailed
 
         try:

@@ -84,6 +84,7 @@ class Item:
 class Reading:
     items: tuple[Item, ...]
     reader: str
+    model_withheld: bool = False  # there is one, but this user has had their day's share of it
     model_failed: bool = False
 
     @property

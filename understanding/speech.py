@@ -134,7 +134,7 @@ class TranscriptionApi:
             # WAV is the one format that every server takes.
             result = await self._client.audio.transcriptions.create(
                 model=self.model,
-                file=("voice.wav", _as_wav(samples)),
+                file=("voice.wav", as_wav(samples)),
                 response_format="json",
                 prompt=", ".join(hints) or omit,
             )
@@ -143,7 +143,7 @@ class TranscriptionApi:
             raise ModelUnavailable(f"transcription failed: {explain(error)}") from None
 
 
-def _as_wav(samples: Samples) -> bytes:
+def as_wav(samples: Samples) -> bytes:
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))

@@ -1,0 +1,100 @@
+"""Feishu's events as `Incoming`. Only direct chats count."""
+
+import json
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from domain.messages import Incoming, Location, Upload, Voice
+from domain.user import Address
+
+Json = dict[str, Any]
+
+
+def incoming_from(envelope: Json, now: datetime) -> Incoming | None:
+    """A contact card gives an id where the name should be: the channel looks it up."""
+    header, body = envelope["header"], envelope["event"]
+    match header["event_type"]:
+        case "im.message.receive_v1" if body["message"]["chat_type"] == "p2p":
+            return _message(body["message"], body["sender"]["sender_id"]["open_id"])
+        case "im.message.recalled_v1":
+            return Incoming(
+                address=_chat(body["chat_id"]),
+                sender="",
+                message_id=body["message_id"],
+                event_id="recalled",
+                sent_at=now,
+                recalled=True,
+            )
+        case "card.action.trigger":
+            return Incoming(
+                address=_chat(body["context"]["open_chat_id"]),
+                sender=body["operator"]["open_id"],
+                message_id=body["context"]["open_message_id"],
+                event_id=header["event_id"],
+                sent_at=now,
+                press=str(body["action"]["value"].get("press") or "?"),
+            )
+    return None
+
+
+def _chat(chat_id: str) -> Address:
+    return Address(platform="feishu", chat=chat_id)
+
+
+def _message(message: Json, sender: str) -> Incoming:
+    event = Incoming(
+        address=_chat(message["chat_id"]),
+        sender=sender,
+        message_id=message["message_id"],
+        sent_at=datetime.fromtimestamp(int(message["create_time"]) / 1000, UTC),
+        reply_to=message.get("parent_id") or None,
+    )
+    try:
+        return replace(event, **_content(message))
+    except (KeyError, TypeError, ValueError, AttributeError, StopIteration):
+        return event  # with no content, its sender is told that it could not be read
+
+
+def _content(message: Json) -> Json:
+    content = json.loads(message["content"])
+    names = {each["key"]: each["name"] for each in message.get("mentions") or ()}
+    resource = f"{message['message_id']}/resources/{content.get('file_key')}"
+    match message["message_type"]:
+        case "text":
+            return {"text": _with_names(content["text"], names)}
+        case "post":
+            return _post(content, names)
+        case "audio":
+            return {"voice": Voice(reference=resource, seconds=int(content.get("duration") or 0) / 1000)}
+        case "file":
+            return {"file": Upload(reference=resource, name=content["file_name"])}
+        case "location":
+            # Every pin has a name, if only its street, so the name does not make it a venue.
+            return {"location": Location(lat=float(content["latitude"]), lon=float(content["longitude"]))}
+        case "share_user":
+            return {"contact": content["user_id"]}
+    return {}
+
+
+def _with_names(text: str, names: dict[str, str]) -> str:
+    for key in sorted(names, key=len, reverse=True):  # @_user_10 before @_user_1
+        text = text.replace(key, names[key])
+    return str.strip(text)
+
+
+def _post(content: Json, names: dict[str, str]) -> Json:
+    post = content if content.keys() & {"content", "content_v2"} else next(iter(content.values()))  # under a locale
+    paragraphs = post.get("content") or post["content_v2"]
+    lines = [post.get("title") or "", *("".join(map(_words_of, paragraph)) for paragraph in paragraphs)]
+    return {
+        "text": _with_names("\n".join(lines), names),
+        "has_attachment": any(node["tag"] in ("img", "media") for paragraph in paragraphs for node in paragraph),
+    }
+
+
+def _words_of(node: Json) -> str:
+    text, link = str(node.get("text") or ""), node.get("href")
+    if node["tag"] == "at":
+        return str(node.get("user_name") or node.get("user_id") or "")
+    return f"{text} ({link})" if link and text not in link else text

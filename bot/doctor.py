@@ -1,0 +1,136 @@
+"""`kept doctor`: tries each configured piece, and says in a line what works or how to mend it."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from bot.channels.base import Misconfigured
+from bot.settings import Settings
+from bot.wiring import Models, feishu_for, models_for, telegram_for
+from storage import users
+from storage.database import DatabaseInUse, DatabaseProblem, open_database
+from understanding import speech
+from understanding.embedding import LocalEmbedder
+from understanding.models.store import ModelUnavailable
+from understanding.reading import Utterance
+
+SAMPLE = "Remind me to water the plants tomorrow at 9"
+
+
+class Off(Exception):
+    """The text says how to turn it on."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    piece: str
+    state: Literal["ok", "off", "FAILED"]
+    detail: str
+
+    @property
+    def is_fault(self) -> bool:
+        return self.state == "FAILED"
+
+    def __str__(self) -> str:
+        return f"{self.state:7}{self.piece:12}{self.detail}"
+
+
+async def examine(settings: Settings) -> AsyncIterator[Finding]:
+    async with models_for(settings) as models:
+        checks: dict[str, Callable[[], Awaitable[str]]] = {
+            "database": lambda: _database(settings),
+            "telegram": lambda: _telegram(settings),
+            "feishu": lambda: _feishu(settings),
+            "model": lambda: _model(models),
+            "speech": lambda: _speech(settings, models),
+            "embeddings": lambda: _embeddings(models),
+        }
+        for piece, check in checks.items():
+            try:
+                yield Finding(piece, "ok", await check())
+            except Off as off:
+                yield Finding(piece, "off", str(off))
+            except Misconfigured as problem:
+                yield Finding(piece, "FAILED", str(problem))
+
+
+async def _database(settings: Settings) -> str:
+    try:
+        async with open_database(settings.kept_database_url) as database:
+            return f"{database.path or 'PostgreSQL'}{'' if await users.has_owner() else ', with no owner yet'}"
+    except DatabaseInUse:
+        return "in use by a running Kept"
+    except DatabaseProblem as problem:
+        raise Misconfigured(f"{str(problem).rstrip('.')}. Check KEPT_DATABASE_URL.") from None
+
+
+async def _telegram(settings: Settings) -> str:
+    if (channel := telegram_for(settings)) is None:
+        raise Off("Set TELEGRAM_BOT_TOKEN to a token from @BotFather.")
+    try:
+        await channel.open()
+    finally:
+        await channel.close()
+    return "the token is accepted"
+
+
+async def _feishu(settings: Settings) -> str:
+    if (channel := feishu_for(settings)) is None:
+        raise Off("Set FEISHU_APP_ID and FEISHU_APP_SECRET; docs/feishu.md has the steps.")
+    try:
+        await channel.open()
+        await channel.check_events()
+    finally:
+        await channel.close()
+    return "the app is accepted, and offered a long connection"
+
+
+async def _model(models: Models) -> str:
+    if (llm := models.interpreter.llm) is None:
+        raise Off("The built-in reader serves. Set KEPT_LLM_MODEL to use a language model.")
+    from understanding.llm.reader import ModelFailed
+
+    try:
+        if problem := await llm.problem():
+            raise ModelFailed(problem)
+        await llm.read(Utterance(text=SAMPLE, said_at=datetime.now(UTC), zone=ZoneInfo("UTC")))
+    except ModelFailed as failure:
+        raise Misconfigured(
+            f"{llm.model}: {failure}. Check KEPT_LLM_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY."
+        ) from None
+    return f"{llm.model} read a sample message"
+
+
+async def _speech(settings: Settings, models: Models) -> str:
+    if (transcriber := models.transcriber) is None:
+        raise Off("Set KEPT_SPEECH to local or api to take voice notes.")
+    tone = (0.1 * np.sin(np.arange(speech.RATE) / 6)).astype(np.float32)
+    try:
+        if isinstance(transcriber, speech.LocalWhisper):
+            await transcriber.loading.wait()
+        await transcriber.transcribe(speech.as_wav(tone), [])
+    except ModelUnavailable as error:
+        raise Misconfigured(_how_to_mend(error, "KEPT_SPEECH", is_local=settings.kept_speech == "local")) from None
+    return f"{settings.speech_model} {'loads' if settings.kept_speech == 'local' else 'took a sample sound'}"
+
+
+async def _embeddings(models: Models) -> str:
+    if (embedder := models.embedder) is None:
+        raise Off("Search goes by keywords alone. Set KEPT_EMBEDDINGS to local or api.")
+    try:
+        if isinstance(embedder, LocalEmbedder):
+            await embedder.loading.wait()
+        (vector,) = await embedder.embed([SAMPLE])
+    except ModelUnavailable as error:
+        is_local = isinstance(embedder, LocalEmbedder)
+        raise Misconfigured(_how_to_mend(error, "KEPT_EMBEDDINGS", is_local=is_local)) from None
+    return f"{embedder.model}, {len(vector)} dimensions"
+
+
+def _how_to_mend(error: ModelUnavailable, prefix: str, *, is_local: bool) -> str:
+    others = "and the network (HF_ENDPOINT names a mirror)" if is_local else f"{prefix}_BASE_URL and {prefix}_API_KEY"
+    return f"{error}. Check {prefix}_MODEL{' ' if is_local else ', '}{others}."

@@ -1,0 +1,33 @@
+"""Which app a user's pings go to: the one last used, or another if that one is gone for good."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from domain.user import Address, User
+from storage import outbox, users
+from storage.users import Identity
+
+TERMINAL = "terminal"  # open only now and then, so it gets the pings only of a user who has no other app
+
+
+async def direct(user: User, address: Address, now: datetime) -> User:
+    await users.save(user := replace(user, address=address))
+    await outbox.release_pings(user.id, address, now)
+    return user
+
+
+async def note_use(user: User, identity: Identity, now: datetime) -> None:
+    if identity.gone:
+        await users.save_identity(replace(identity, gone=False))
+    if identity.gone or (identity.address != user.address and identity.address.platform != TERMINAL):
+        await direct(user, identity.address, now)
+
+
+async def lose(user: User, identity: Identity, now: datetime) -> None:
+    """With no other app, pings wait for the user to come back."""
+    await users.save_identity(replace(identity, gone=True))
+    others = [
+        each.address for each in await users.identities(user.id) if not each.gone and each.address.platform != TERMINAL
+    ]
+    if others:
+        await direct(user, user.address if user.address in others else others[-1], now)
