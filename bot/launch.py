@@ -117,16 +117,16 @@ async def doctor(settings: Settings) -> None:
 
 
 async def backup(settings: Settings, path: Path, *, url: str | None) -> None:
-    from storage import backup
+    from storage.backup import write
 
-    counts = await backup.write(checked_url(url or settings.kept_database_url), path)
+    counts = await write(checked_url(url or settings.kept_database_url), path)
     click.echo(f"Saved to {path}: {counts}. It holds everyone's memories, unencrypted.")
 
 
 async def restore(settings: Settings, path: Path, *, url: str | None) -> None:
-    from storage import backup
+    from storage.backup import load
 
-    click.echo(f"Restored: {await backup.restore(path, checked_url(url or settings.kept_database_url))}.")
+    click.echo(f"Restored: {await load(path, checked_url(url or settings.kept_database_url))}.")
 
 
 def checked_url(url: str) -> str:

@@ -109,6 +109,7 @@ class Process:
             await asyncio.sleep(LEADER_CHECK_SECONDS)
 
     async def _serve(self, channel: Channel, lock: str) -> None:
+        log.info("This process receives and sends for %s", channel.name)
         sender = self._senders[channel.name]
         listening, sending = tasks = _start(
             channel.listen(Gate(self._services, self._door, channel, sender.workers).receive),

@@ -32,7 +32,7 @@ class Player:
     def __init__(self, database: Database, models: Models, door: Door, channel: ReplayChannel, start: datetime) -> None:
         self.now, self.channel = start.astimezone(UTC), channel
         self.door, self.services = door, models.serving(database, lambda: self.now, {channel.name: channel})
-        self._reported, self._tidy_at = 0, self.now
+        self._reported, self._tidy_at = len(channel.said), self.now
 
     async def take(self, event: Incoming) -> list[Output]:
         await admission.receive(self.services, self.door, event)

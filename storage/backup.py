@@ -20,7 +20,7 @@ BATCH = 2000
 # Ids that were given out after the backup are still on buttons in the chats, so they are not given out again.
 IDS_SKIPPED = 10_000_000
 # In the order of their declaration, which has each after those that it refers to.
-_TABLES = [each for each in vars(tables).values() if isinstance(each, type) and Model in each.__bases__]
+_TABLES: list[type[Model]] = [each for each in vars(tables).values() if Model in getattr(each, "__bases__", ())]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Counts:
     memories: int
 
     def __str__(self) -> str:
-        return f"{self.users} {'user' if self.users == 1 else 'users'}, {self.memories} memories"
+        return f"users {self.users}, memories {self.memories}"
 
 
 async def write(url: str, path: Path) -> Counts:
@@ -47,7 +47,7 @@ async def write(url: str, path: Path) -> Counts:
     return counts
 
 
-async def restore(path: Path, url: str) -> Counts:
+async def load(path: Path, url: str) -> Counts:
     """All of it or none. A backup from an earlier Kept is migrated on the way; the file itself is not changed."""
     with _workspace(None) as copy:
         await asyncio.to_thread(shutil.copyfile, path, copy)

@@ -126,14 +126,15 @@ async def test_user_text_stays_text_and_each_error_is_met_as_documented(bot, fei
     feishu.failures["send"] += [error(99991400, 429, **{"x-ogw-ratelimit-reset": "1"}), error(230020), error(230027)]
     feishu.token, feishu.lost_answers = "revoked", 1
     await feishu.text(f"/remember {markup}")
-    await feishu.text("/find here")
+    await feishu.text("/find example")
     await eventually(lambda: len(feishu.containing(markup)) == 2)
     assert len(set(feishu.uuids[:5])) == 1 and len(feishu.sent) == 2 and feishu.tokens_given == 2
     assert all(each["content"]["elements"][0]["text"]["tag"] == "plain_text" for each in feishu.sent)
     await feishu.text("remind me in 3 seconds to ring 13800000000")
     await feishu.shows("13800000000")
     feishu.failures["send"].append(error(230028))
-    assert "138" not in (notice := await feishu.shows("would not carry"))["text"]
+    notice = await feishu.shows("would not carry")
+    assert "138" not in notice["text"]
     feishu.failures["patch"].append(error(230031))
     await feishu.press(notice, "done")
     assert "edit" not in await feishu.shows("✅")

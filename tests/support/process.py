@@ -32,7 +32,7 @@ class Running:
     """`kept run`, which can be killed and started again."""
 
     def __init__(self, folder, name="kept", command=(*KEPT, "run"), **settings):
-        self._folder, self._log, self._command = folder, folder / f"{name}.log", command
+        self._folder, self._log, self.command = folder, folder / f"{name}.log", command
         self.settings = settings
         self.child = None
 
@@ -40,11 +40,15 @@ class Running:
     def output(self):
         return self._log.read_text() if self._log.exists() else ""
 
+    def twin(self, name):
+        """Another process with the same settings."""
+        return Running(self._folder, name, self.command, **self.settings)
+
     async def start(self, *, wait=True):
         starts = self.output.count("Kept is running")
         with self._log.open("ab") as log:
             self.child = await asyncio.create_subprocess_exec(
-                *self._command, cwd=self._folder, env=environment(**self.settings), stdout=log, stderr=log
+                *self.command, cwd=self._folder, env=environment(**self.settings), stdout=log, stderr=log
             )
         if wait:
             await eventually(lambda: self.output.count("Kept is running") > starts or self.child.returncode is not None)

@@ -17,8 +17,8 @@ async def serving(app):
         await runner.cleanup()
 
 
-async def eventually(condition, seconds=60):
+async def eventually(condition, seconds=60, pause=0.01):
     async with asyncio.timeout(seconds):
         while not (result := condition()):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(pause)
     return result
