@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 RUN := $(UV) run --frozen
 
-.PHONY: run test check
+.PHONY: run test check bench faults
 
 run: $(UV)
 	@$(RUN) --no-dev kept run --or-chat
@@ -16,6 +16,12 @@ check: $(UV)
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+bench: $(UV)
+	$(RUN) --group bench python -m benchmarks.speed
+
+faults: $(UV)
+	$(RUN) python -m benchmarks.faults
 
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools

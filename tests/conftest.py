@@ -42,7 +42,7 @@ def postgres():
         unavailable("PostgreSQL's server programs")
     server = Postgres()
     yield server
-    server.remove()
+    server.close()
 
 
 @pytest.fixture

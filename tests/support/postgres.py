@@ -49,6 +49,6 @@ class Postgres:
         await connection.close()
         return f"postgres://kept@127.0.0.1:{self.port}/{name}"
 
-    def remove(self):
+    def close(self):
         self.control("stop")
         shutil.rmtree(self._folder)
