@@ -125,7 +125,7 @@ async def voice() -> None:
             times["stock"].append(time.perf_counter() - middle)
         words = {regex.sub(r"\W", "", in_script(each, traditional=False).lower()) for each in (heard, theirs)}
         mine, peers = median(times["ours"]), median(times["stock"])
-        verdict = "the same words" if len(words) == 1 else f"other words: {words}"
+        verdict = "the same words" if len(words) == 1 else f"{heard!r} against {theirs!r}"
         report(
             f"a voice note of {len(speech.decode(audio)) / speech.RATE:.1f} s",
             f"{mine:.2f} s; faster-whisper {peers:.2f} s; {mine / peers:.2f} of it; {verdict}",

@@ -13,8 +13,9 @@ from bot.script import Moment, complaint
 from domain.user import Language
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
-from understanding import checks
-from understanding.checks import LONGEST_TEXT, Draft
+from understanding import drafting
+from understanding.checks import LONGEST_TEXT
+from understanding.drafting import Draft
 from understanding.interpreter import Interpreter
 from understanding.reading import Act, Reading, Utterance
 from understanding.text import clean, language_of
@@ -41,7 +42,7 @@ def utterance_of(line: Line, default_zone: str) -> Utterance:
 
 async def read(interpreter: Interpreter, utterance: Utterance) -> tuple[Reading, list[Draft]]:
     reading = await interpreter.read(utterance) if utterance.text else Reading(items=(), reader="")
-    return reading, [checks.draft(item, utterance, reading.reader) for item in reading.items if item.act is Act.STORE]
+    return reading, [drafting.draft(item, utterance, reading.reader) for item in reading.items if item.act is Act.STORE]
 
 
 async def as_json(interpreter: Interpreter, utterance: Utterance) -> dict[str, Any]:

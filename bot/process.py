@@ -72,6 +72,7 @@ class Process:
             slow("embedding", Topic.MEMORIES, partial(background.embed, services)),
             slow("tidy pass", Topic.CHORES, partial(background.tidy_up, services, zone)),
             self._prepare_models(),
+            self._follow_erasures(),
         )
         leading = _start(*map(self._lead, self._channels))
         log.info("Kept is running on %s", ", ".join(channel.name for channel in self._channels))
@@ -96,6 +97,13 @@ class Process:
         if llm and (problem := await llm.problem()):
             log.warning("KEPT_LLM_MODEL=%s: %s. The built-in reader serves until that is mended.", llm.model, problem)
         await self._models.load(speech=any(channel.name != "terminal" for channel in self._channels))
+
+    async def _follow_erasures(self) -> None:
+        with self._services.database.listen(Topic.ERASURES) as erased:
+            while self._services.database.path is None and await erased.wait():
+                erased.clear()
+                with suppress(Exception):  # the database is away, and the next erasure tries again
+                    await self._services.shelves.drop_stale()
 
     async def _lead(self, channel: Channel) -> None:
         """One process receives and sends for a channel, so its rate limits stay in one place."""

@@ -19,8 +19,8 @@ from handlers.admission import Door
 from handlers.deliver import deliver_next
 from handlers.dispatch import handle
 from handlers.fire import fire_due
+from handlers.map_search import search_next
 from handlers.meaning import embed_next
-from handlers.survey import search_next
 from storage import inbox, memories, outbox, places, schedule, upkeep, users
 from storage.database import Database
 from understanding.models.store import ModelUnavailable

@@ -6,9 +6,11 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from domain.memory import Memory, MemoryType, Occurrence, Reason, Status, Trigger, TriggerKind, Urgency
+from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.recurrence import instant, latest_firing, next_firing, wall_clock
 
 DEFAULT_TIME = time(9)
+LAST_CHANCE = time(21)  # a place's fallback time waits until then, while live location can still fire it
 MOMENT = timedelta(seconds=1)
 DORMANT_AFTER = timedelta(days=90)
 NIGHT_ENDS = time(4)  # until then, the day that is beginning still counts as "tomorrow"
@@ -49,19 +51,27 @@ def reason_of(trigger: Trigger) -> Reason:
     return Reason.NAMED if is_named else Reason.CHOSEN
 
 
+def yields_to_quiet_hours(memory: Memory, trigger: Trigger) -> bool:
+    return verdict_in_quiet_hours(memory, reason_of(trigger), timedelta()) is Verdict.HOLD
+
+
 def closed(memory: Memory, status: Status) -> Memory:
     triggers = tuple(replace(trigger, next_at=None) for trigger in memory.triggers)
     return replace(memory, status=status, triggers=triggers, open=None)
 
 
 def paused(memory: Memory) -> Memory:
-    again_at = memory.open.again_at if memory.open and not memory.repeats else None
+    """A snooze waits on the clock trigger or, where there is none, is rung again on resuming."""
+    still_open = None if memory.repeats else memory.open
+    again_at = still_open.again_at if still_open else None
     triggers = tuple(
         replace(each, next_at=None, held_at=each.next_at or (again_at if each is memory.clock else None))
         for each in memory.triggers
     )
-    still_open = memory.open and replace(memory.open, again_at=None, snoozed=False)
-    return replace(memory, status=Status.PAUSED, triggers=triggers, open=None if memory.repeats else still_open)
+    if still_open:
+        pinged_at = None if again_at and memory.clock is None else still_open.pinged_at
+        still_open = replace(still_open, again_at=None, snoozed=False, pinged_at=pinged_at)
+    return replace(memory, status=Status.PAUSED, triggers=triggers, open=still_open)
 
 
 def resumed(memory: Memory, zone: ZoneInfo, now: datetime) -> Memory:
@@ -72,7 +82,15 @@ def resumed(memory: Memory, zone: ZoneInfo, now: datetime) -> Memory:
         has_gone_by = trigger.next_at is not None and trigger.next_at <= now
         return advanced(trigger, zone, after=now) if trigger.repeat and has_gone_by else trigger
 
-    return replace(memory, status=Status.ACTIVE, triggers=tuple(map(rearmed, memory.triggers)))
+    memory = replace(memory, status=Status.ACTIVE, triggers=tuple(map(rearmed, memory.triggers)))
+    return memory if memory.next_at else rung_again_if_unheard(memory, now)
+
+
+def rung_again_if_unheard(memory: Memory, now: datetime) -> Memory:
+    """For a memory that is put back as it was: a ping that was held for it may have been dropped meanwhile."""
+    if memory.is_live and memory.open and not (memory.open.pinged_at or memory.open.again_at):
+        return replace(memory, open=replace(memory.open, again_at=now))
+    return memory
 
 
 def aged(memory: Memory, now: datetime) -> Memory:
@@ -139,6 +157,8 @@ def without_days(trigger: Trigger, days: Collection[date], zone: ZoneInfo, now: 
 
 def rezoned(memory: Memory, old: ZoneInfo, new: ZoneInfo, now: datetime) -> Memory:
     """Repeats follow the user unless pinned; one-off times keep their instant."""
+    if memory.status is Status.PAUSED:
+        return paused(rezoned(resumed(memory, old, now), old, new, now)) if memory.repeats else memory
     triggers = tuple(
         trigger if trigger.zone else on_another_clock(memory, trigger, old, new, now) for trigger in memory.triggers
     )

@@ -28,6 +28,7 @@ class Status(StrEnum):
 
 
 ALL_STATUSES = frozenset(Status)
+LIVE = (Status.ACTIVE, Status.DORMANT)
 RECALLABLE = ALL_STATUSES - {Status.PAUSED}
 
 
@@ -153,16 +154,25 @@ class Memory:
         return self.evidence[-1].quote
 
     @property
+    def all_words(self) -> str:
+        return " ".join([self.text, *self.people, *(said.quote for said in self.evidence)])
+
+    @property
     def said_at(self) -> datetime:
         return self.evidence[-1].said_at
 
     @property
     def is_live(self) -> bool:
-        return self.status in (Status.ACTIVE, Status.DORMANT)
+        return self.status in LIVE
 
     @property
     def repeats(self) -> bool:
         return self.type is MemoryType.RECURRING
+
+    @property
+    def conditions(self) -> tuple[Trigger, ...]:
+        """The places, people and events that the user asked it to wait on."""
+        return tuple(each for each in self.triggers if each.kind is not TriggerKind.TIME and not each.implied)
 
     @property
     def clock(self) -> Trigger | None:

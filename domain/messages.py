@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from domain.user import Address
 
+LARGEST_BYTES = 20 * 2**20  # of a voice note or a file; a Telegram bot can fetch no more
 RESTORE = "restore"  # the one button whose work is slow: it imports a file
 
 

@@ -32,7 +32,7 @@ class Asked(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """What Kept last asked. It holds references and no words of the user's."""
+    """What Kept last asked. It holds references, and none of a memory's text."""
 
     about: Asked
     asked_at: datetime

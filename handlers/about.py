@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Collection
 
 from domain.links import LinkKind
-from domain.memory import ALL_TYPES, Memory, MemoryType, Status
+from domain.memory import ALL_TYPES, LIVE, Memory, MemoryType, Status
 from domain.user import User
-from handlers import agenda, people, tidy, versions
+from handlers import agenda, people, themes, versions
 from handlers.shelf import Shelf, searchable
 from handlers.turn import Job, Turn
 from handlers.wording import memories as wording
 from storage import links
 from storage.cards import Card
-from storage.memories import LIVE
 from understanding.recall.subjects import projects_in
 from understanding.text import fold, holds_word
 
@@ -70,7 +69,7 @@ async def overview(user: User, shelf: Shelf) -> Job:
             "about_projects": _most_named([name for card in live for name in projects_in(card.text)]),
         }
     )
-    centres = Counter(link.target for link in await tidy.links_of(user) if link.kind is LinkKind.THEME)
+    centres = Counter(link.target for link in await themes.links_of(user) if link.kind is LinkKind.THEME)
 
     async def show(turn: Turn) -> None:
         words, turn.is_digest = turn.words, True

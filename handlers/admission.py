@@ -5,12 +5,9 @@ import secrets
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from eviltransform import gcj2wgs_exact
-
-from domain.geofence import Point
 from domain.messages import Incoming, Location, Outgoing
 from domain.user import Language, User
-from handlers import commands, routing
+from handlers import cleaning, commands, routing
 from handlers.services import Services
 from handlers.turn import Result
 from handlers.wording.words import Words, template
@@ -19,7 +16,6 @@ from storage.users import Code, Identity, Purpose
 from understanding.text import clean, fold, language_of
 
 log = logging.getLogger(__name__)
-OFF_THE_MAP = 999.0
 _REDEEMS = {"start": (Purpose.OWNER, Purpose.INVITE), "link": (Purpose.LINK,)}
 
 
@@ -33,7 +29,9 @@ class Door:
 
 async def receive(services: Services, door: Door, event: Incoming) -> Outgoing | None:
     """Returns what to tell a stranger, who is stored nowhere. Once this returns, the event is safe."""
-    return await services.database.transact(lambda: _receive(services, door, _cleaned(event, door)))
+    return await services.database.transact(
+        lambda: _receive(services, door, cleaning.cleaned(event, door.gcj02_sources))
+    )
 
 
 async def too_fast(event: Incoming, limit: int) -> Outgoing | None:
@@ -71,7 +69,7 @@ async def receive_fix(services: Services, door: Door, user: User, location: Loca
         message_id=f"owntracks {at.timestamp():.0f}",
         event_id=secrets.token_hex(8),  # a fix that comes twice crosses nothing the second time
         sent_at=at,
-        location=_on_gps(location, "owntracks", door),
+        location=cleaning.on_gps(location, "owntracks", door.gcj02_sources),
     )
 
     async def add() -> None:
@@ -85,33 +83,9 @@ async def _is_let_in(user: User, door: Door) -> bool:
     return any(not each.by_list or each.name.lower() in door.allowed for each in await users.identities(user.id))
 
 
-def _on_gps(location: Location, platform: str, door: Door) -> Location:
-    if not Point(location.lat, location.lon).is_on_earth:
-        return replace(location, lat=OFF_THE_MAP, lon=OFF_THE_MAP, accuracy=None)  # NaN could not be stored as JSON
-    source = f"{platform}:{'live' if location.live or location.ended else 'pin'}"
-    lat, lon = (
-        gcj2wgs_exact(location.lat, location.lon)
-        if {platform, source} & door.gcj02_sources
-        else (location.lat, location.lon)
-    )
-    return replace(location, lat=lat, lon=lon, title=location.title and clean(location.title))
-
-
-def _cleaned(event: Incoming, door: Door) -> Incoming:
-    return replace(
-        event,
-        text=clean(event.text),
-        contact=event.contact and clean(event.contact),
-        forwarded_from=event.forwarded_from and clean(event.forwarded_from),
-        press=event.press and clean(event.press),
-        location=event.location and _on_gps(event.location, event.address.platform, door),
-    )
-
-
 async def _receive(services: Services, door: Door, event: Incoming) -> Outgoing | None:
     now, platform = services.clock(), event.address.platform
-    identity = await (users.identity_at(event.address) if event.recalled else users.identity(platform, event.sender))
-    user = await users.lock(identity.user_id) if identity else None
+    identity, user = await _sender_of(event)
     if await inbox.has_seen(event.event_key):
         await _note_redelivery(services, user, event)
         return None
@@ -138,6 +112,17 @@ async def _receive(services: Services, door: Door, event: Incoming) -> Outgoing 
         return None if event.edited else _notice(key, event)
     await inbox.add(user.id, replace(event, text="/start") if name == "start" else event, now)
     return None
+
+
+async def _sender_of(event: Incoming) -> tuple[Identity | None, User | None]:
+    """Locked. While waiting for the lock, the identity may have been linked into another account."""
+    address = event.address
+    while identity := await (
+        users.identity_at(address) if event.recalled else users.identity(address.platform, event.sender)
+    ):
+        if user := await users.lock(identity.user_id):
+            return identity, user
+    return None, None
 
 
 async def _take_notice(user: User, identity: Identity, event: Incoming, now: datetime) -> None:

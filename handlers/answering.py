@@ -4,7 +4,7 @@ from datetime import date
 
 import numpy as np
 
-from domain.memory import ALL_TYPES, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
+from domain.memory import ALL_TYPES, LIVE, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
 from domain.messages import Button
 from handlers import agenda, listing, recall, versions
 from handlers.shelf import Mask
@@ -48,6 +48,8 @@ async def answer(turn: Turn, item: Item) -> None:
             await listing.show(turn, "tasks")
         elif question.seeks is Seeks.WISHES and not question.topic:
             await _wishes(turn, item.quote)
+        elif question.seeks is Seeks.THOUGHTS and not question.topic:
+            await listing.show(turn, "thoughts")
         else:
             await _search(turn, item, question)
     except ImpossibleTime:
@@ -109,7 +111,7 @@ async def _waiting_on(turn: Turn, topic: str) -> list[Memory]:
 
 async def _wishes(turn: Turn, asked: str) -> None:
     """Those of the kind that was asked for, with the rest a tap away. All of them, if none is plainly of it."""
-    kind, wishes = kind_of_wish(asked), turn.shelf.cards_of([MemoryType.INTENT], memories.LIVE)
+    kind, wishes = kind_of_wish(asked), turn.shelf.cards_of([MemoryType.INTENT], LIVE)
     fitting = [card.id for card in wishes[::-1] if kind and kind.search(fold(card.text))]
     if 0 < len(fitting) < len(wishes):
         _list(turn, await turn.load(*fitting))
@@ -139,7 +141,11 @@ async def _agenda(turn: Turn, first: date, last: date) -> None:
     due = agenda.between(reminders, first, last, turn.user.zone)
     if first <= words.today <= last:
         listed = {memory.id for _, memory in due}
-        due = [(each.open.due_at, each) for each in reminders if each.open and each.id not in listed] + due
+        due = [
+            (each.open.due_at, each)
+            for each in reminders
+            if each.open and agenda.is_overdue(each) and each.id not in listed
+        ] + due
     start, _ = agenda.bounds(first, last, turn.user.zone)
     facts = turn.shelf.cards_of([MemoryType.KNOWLEDGE], [Status.ACTIVE])
     passing = await turn.load(*[card.id for card in facts if card.valid_until and card.valid_until > start][-3:])

@@ -4,12 +4,13 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from domain.memory import Attachment, Evidence, Memory, Status, Trigger
+from domain.memory import TASK_TYPES, Attachment, Evidence, Memory, Status, Trigger
 from domain.user import Asked
-from handlers import conditions, limits, people, receipt, versions
+from handlers import conditions, limits, people, receipt, targets, versions
 from handlers.turn import Result, Turn
-from understanding import checks
-from understanding.checks import Draft
+from understanding import drafting
+from understanding.builtin.clause import Clause
+from understanding.drafting import Draft
 from understanding.reading import Act, Item, Utterance
 from understanding.recall.subjects import same_value
 from understanding.text import fold
@@ -20,7 +21,7 @@ SAME_TIME = timedelta(minutes=1)
 def drafted(turn: Turn, item: Item) -> Draft:
     event = turn.event
     utterance = Utterance(text=item.quote, said_at=event.sent_at, zone=turn.user.zone, key=event.message_key)
-    draft = checks.draft(item, utterance, turn.reader)
+    draft = drafting.draft(item, utterance, turn.reader)
     if not event.has_attachment:
         return draft
     attachment = Attachment(platform=event.address.platform, chat=event.address.chat, message_id=event.message_id)
@@ -36,6 +37,9 @@ async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
         twin = await turn.change(twin, replace(said_again, **_what_it_is_about(twin, new)), undoable=False)
         turn.result = Result.NEW if turn.result is Result.NEW else Result.MERGED
         await receipt.give(turn, twin, heading="already_kept")
+        return
+    if still_open := await _said_to_be_open(turn, item):
+        await receipt.give(turn, still_open, heading="already_kept")
         return
     if not await limits.has_room(turn, 1):
         return
@@ -55,6 +59,14 @@ async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
     if item.is_blank and not draft.timing.problem:
         turn.tell("ask_what")
         turn.ask(Asked.WHAT, memory=memory)
+
+
+async def _said_to_be_open(turn: Turn, item: Item) -> Memory | None:
+    """The task that 还没交电费 or "still waiting on Raj" is about."""
+    clause = Clause(item.quote)
+    match = clause.is_all("still_open") if turn.reader and not (item.when or item.cues or item.nag) else None
+    found = await targets.named(turn, clause.words(match, "what"), TASK_TYPES) if match else []
+    return next((each for each in found if each.waiting or not item.waiting), None)
 
 
 def _said_by_both(old: Memory, new: Memory) -> tuple[Evidence, ...]:
@@ -100,5 +112,5 @@ def _same(one: Trigger, other: Trigger) -> bool:
     if one.next_at and other.next_at and abs(one.next_at - other.next_at) <= SAME_TIME:
         rules = [each.repeat and replace(each.repeat, start=each.repeat.start.min, skipped=()) for each in (one, other)]
         return rules[0] == rules[1]
-    is_untimed = one.next_at is None and one.kind is other.kind
+    is_untimed = one.next_at is None and one.kind is other.kind and other.armed
     return is_untimed and (fold(one.words), one.leaving, one.on_day) == (fold(other.words), other.leaving, other.on_day)

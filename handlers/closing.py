@@ -10,8 +10,8 @@ from domain.user import Asked
 from handlers import agenda, capture, targets
 from handlers.turn import Turn
 from handlers.wording import memories as wording
+from understanding.parts import left_to_do
 from understanding.reading import Act, Item
-from understanding.shopping import still_to_get
 from understanding.when.days import ImpossibleTime, day_range
 from understanding.when.phrase import When
 
@@ -36,7 +36,7 @@ async def by_words(turn: Turn, item: Item) -> None:
 
 async def _close(turn: Turn, memory: Memory, item: Item, *, is_named: bool) -> None:
     if item.act is Act.DONE:
-        rest = still_to_get(memory.text, item.text) if memory.type is MemoryType.ACTION and memory.is_live else None
+        rest = left_to_do(memory.text, item.text) if memory.type is MemoryType.ACTION and memory.is_live else None
         if rest:
             memory = await turn.change(memory, replace(memory, text=rest))
             turn.say(f"{turn.words('partly_done')}\n{wording.in_full(memory, turn.words)}", memory)
@@ -54,6 +54,8 @@ def _is_open_task(turn: Turn, memory: Memory) -> bool:
         turn.say(turn.words("not_a_task", label=wording.label(memory), number=memory.number), memory)
     elif memory.status in (Status.DONE, Status.ARCHIVED):
         turn.say(turn.words("already_closed", label=wording.label(memory)), memory)
+    elif memory.status is Status.PAUSED and memory.repeats:
+        turn.say(turn.words("paused", label=wording.label(memory), number=memory.number), memory)
     else:
         return True
     return False
@@ -82,10 +84,10 @@ async def complete(turn: Turn, memory: Memory, *, may_be_early: bool = True) -> 
         elif memory.open is None:
             turn.say(f"{turn.words('not_due')}\n{wording.in_full(memory, turn.words)}", memory)
             return
-    _report(turn, "done", await answer(turn, memory, Outcome.DONE, new))
+    _report(turn, "done", await settle(turn, memory, Outcome.DONE, new))
 
 
-async def answer(turn: Turn, memory: Memory, outcome: Outcome, new: Memory | None = None) -> Memory:
+async def settle(turn: Turn, memory: Memory, outcome: Outcome, new: Memory | None = None) -> Memory:
     """Closes the open occurrence, and the memory with it unless it repeats."""
     memory = await turn.change(memory, lifecycle.answered(new or memory), outcome)
     if outcome is Outcome.DONE:
@@ -103,9 +105,9 @@ async def skip(turn: Turn, memory: Memory, when: When | None = None) -> None:
     if days and clock and clock.repeat:
         new = memory.with_trigger(clock, lifecycle.without_days(clock, days, turn.user.zone, turn.now))
         stays_open = memory.open and memory.open.due_at.astimezone(turn.user.zone).date() > max(days)
-        new = await turn.change(memory, new) if stays_open else await answer(turn, memory, Outcome.SKIPPED, new)
+        new = await turn.change(memory, new) if stays_open else await settle(turn, memory, Outcome.SKIPPED, new)
     else:
-        new = await answer(turn, memory, Outcome.SKIPPED, memory if memory.open else _passing_next_firing(turn, memory))
+        new = await settle(turn, memory, Outcome.SKIPPED, memory if memory.open else _passing_next_firing(turn, memory))
     spared = (
         [turn.words("skipped_days", days=turn.words.joined(list(map(turn.words.dated, days))))]
         if 0 < len(days) < 4

@@ -28,7 +28,7 @@ from storage.users import Code, Purpose
 from understanding.builtin import replies
 from understanding.builtin.clause import Clause
 from understanding.reading import Act, Item
-from understanding.text import fold, pattern
+from understanding.text import fold, has_han, pattern
 
 MENU = ("list", "find", "undo", "forget", "help")
 INVITATION_LASTS = timedelta(days=7)
@@ -59,7 +59,8 @@ async def run(turn: Turn, command: Command, services: Services) -> None:
     elif command.name in (Purpose.CALENDAR, Purpose.OWNTRACKS):
         await feeds.command(turn, Purpose(command.name), command.argument, services.web_url)
     elif handler := _HANDLERS.get(command.name):
-        if command.name in ("remember", "find", "edit", "forget") and fold(command.argument) != "all":
+        # A keyword such as "wifi" is no sign of a language.
+        if command.name in ("remember", "edit") or (command.name in ("find", "forget") and has_han(command.argument)):
             settings.follow_language(turn, command.argument, typed=True)
         await handler(turn, command.argument)
     else:
@@ -113,10 +114,7 @@ async def _edit(turn: Turn, argument: str) -> None:
         return
     words = argument[match.start("words") :]
     for memory in await numbered(turn, match["number"]) or ():
-        item = Item(act=Act.REVISE, quote=words, new_text=words)
-        if memory.triggers:
-            item = replies.correction(Clause(words))
-        await revise.apply(turn, memory, item)
+        await revise.apply(turn, memory, replies.after_a_number(Clause(words), is_a_reminder=bool(memory.triggers)))
 
 
 def _by_number(name: str, act: Callable[[Turn, Memory], Awaitable[None]]) -> Handler:

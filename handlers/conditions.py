@@ -27,6 +27,8 @@ async def prepared(turn: Turn, memory: Memory) -> Memory:
             turn.tell("cycle")
     if memory.triggers and not triggers:
         return replace(memory, type=MemoryType.ACTION, triggers=(lifecycle.next_morning(turn.now, turn.user.zone),))
+    if memory.type is MemoryType.ACTION and all(each.implied and not each.id for each in memory.triggers):
+        triggers += await places.guess(turn, memory.text)
     return replace(memory, triggers=tuple(triggers))
 
 
@@ -44,6 +46,8 @@ async def remarks(turn: Turn, trigger: Trigger) -> list[str]:
         lines.append(words("place_searched"))
     if not turn.user.whereabouts.is_shared(turn.now):
         lines.append(words("not_shared_leaving" if trigger.leaving else "not_shared"))
+    elif trigger.is_placed and (trigger.on_day or trigger.repeat):
+        lines.append(words("fallback_waits", time=f"{lifecycle.LAST_CHANCE:%H:%M}"))
     if trigger.there_at and not trigger.on_day and not trigger.fired_at:
         lines.append(words("there_now"))
     return lines

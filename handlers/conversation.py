@@ -26,18 +26,22 @@ async def respond(turn: Turn, text: str, reading: Reading) -> None:
         settings.follow_language(turn, text, typed=turn.event.voice is None)
     if turn.event.edited:
         await _edited(turn, items)
-    elif not await questions.take_answer(turn, text, items):
-        worded = [item for item in items if item.act not in (Act.NONE, Act.ACKNOWLEDGE)]
-        for item in worded or items[:1]:
+    else:
+        has_answered = await questions.take_answer(turn, items[0].quote if items[1:] else text, items[0])
+        worded = [item for item in items[has_answered:] if item.act not in (Act.NONE, Act.ACKNOWLEDGE)]
+        for item in worded if worded or has_answered else items[:1]:
             await _act(turn, item)
     if reading.model_failed:
         turn.tell("model_failed")
 
 
 async def _edited(turn: Turn, items: tuple[Item, ...]) -> None:
-    if await inbox.forgotten([turn.event.message_key]):
+    key = turn.event.message_key
+    # A message that corrected or repeated a memory did not make it.
+    made = [each for each in await memories.made_by(turn.user.id, key) if each.evidence[0].message_key == key]
+    if await inbox.forgotten([key]):
         turn.tell("edit_of_forgotten")
-    elif made := await memories.made_by(turn.user.id, turn.event.message_key):
+    elif made:
         await edits.rework(turn, made, [item for item in items if item.act is Act.STORE])
     else:
         # A "done" that is edited must not close a second thing.

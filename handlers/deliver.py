@@ -123,7 +123,7 @@ async def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> 
     words, rung = Words.of(user, now), [each for each, _ in going]
     attachments = (each.memory.attachment for each in rung)
     address, related = going[0][1].address, await thoughts.related(user, [each.memory for each in rung], now)
-    blocks = [pings.ringing(each, ping.reason, ping.due_at, words) for each, ping in going]
+    blocks = [pings.as_it_rings(each, ping.reason, ping.due_at, words) for each, ping in going]
     blocks += [f"💭 {thought.text} · {words.day_of(thought.said_at)}" for thought in related]
     here = (each for each in attachments if each and (each.platform, each.chat) == (address.platform, address.chat))
     return Outgoing(
@@ -159,8 +159,10 @@ async def _give_up(address: Address, delivery: Delivery, now: datetime) -> None:
         words = Words.of(user, now)
         notice = Outgoing(text=words("ping_refused", numbers=words.joined(numbers)), buttons=delivery.message.buttons)
         await outbox.add_reply(user.id, address, notice)
-    elif delivery.message.file and (user := await users.lock(delivery.user_id or 0)):
-        await outbox.add_reply(user.id, address, Outgoing(text=Words.of(user, now)("file_refused")))
+    elif delivery.message.cause and (user := await users.lock(delivery.user_id or 0)):
+        # This notice has no cause, so if it is refused too, that is the end of it.
+        key = "file_refused" if delivery.message.file else "reply_refused"
+        await outbox.add_reply(user.id, address, Outgoing(text=Words.of(user, now)(key)))
 
 
 async def _lose_touch(address: Address, user_id: int | None, now: datetime) -> None:

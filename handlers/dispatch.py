@@ -10,7 +10,7 @@ from handlers.services import Services
 from handlers.shelf import Shelf
 from handlers.turn import Job, Result, Turn, refusal
 from storage import inbox, users
-from storage.database import is_outage
+from storage.database import Topic, is_outage, touch
 from storage.inbox import Entry
 
 log = logging.getLogger(__name__)
@@ -54,6 +54,7 @@ async def _commit(services: Services, entry: Entry, shelf: Shelf, job: Job) -> N
         if turn.user.erasures != user.erasures:
             services.shelves.drop(user.id)
             services.atlases.drop(user.id)
+            touch(Topic.ERASURES)
         return turn
 
     if turn := await services.database.transact(work):

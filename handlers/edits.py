@@ -5,8 +5,9 @@ from itertools import zip_longest
 
 from domain import lifecycle
 from domain.memory import Memory, Status
-from handlers import capture, closing, conditions, people, receipt
+from handlers import capture, closing, conditions, people, receipt, versions
 from handlers.turn import Turn
+from understanding.builtin.clause import Clause
 from understanding.reading import Item
 from understanding.when.resolve import Problem, Timing
 
@@ -31,18 +32,26 @@ async def rework(turn: Turn, made: list[Memory], items: list[Item]) -> None:
 
 
 async def _rewrite(turn: Turn, old: Memory, item: Item) -> None:
-    draft = capture.drafted(turn, item)
-    timing, others = draft.timing, [said for said in old.evidence if said.message_key != turn.event.message_key]
-    evidence = tuple(sorted([*others, *draft.memory.evidence], key=lambda said: said.said_at))
-    new = replace(draft.memory, id=old.id, number=old.number, evidence=evidence)
-    clock = new.clock
-    if clock and clock.next_at and clock.next_at <= turn.now:
+    draft, (first, *later) = capture.drafted(turn, item), old.evidence
+    new = replace(draft.memory, id=old.id, number=old.number, evidence=(*draft.memory.evidence, *later))
+    timing, clock = draft.timing, new.clock
+    as_it_stands = replace(new, type=old.type, triggers=old.triggers, open=old.open, status=old.status)
+    had_none = all(each.implied for each in new.triggers) and not Clause(first.quote).has_trigger
+    if old.triggers and new.triggers and (had_none or _timing_words(first.quote) == _timing_words(item.quote)):
+        new, timing = as_it_stands, Timing()  # mending a typo undoes no Done, pause or correction
+    elif clock and clock.next_at and clock.next_at <= turn.now:
         if clock.repeat:
             new = new.with_trigger(clock, lifecycle.advanced(clock, turn.user.zone, after=turn.now))
         else:
-            # Mending a typo does not ring again; a new time that has already gone is asked about.
-            new = replace(new, triggers=old.triggers, open=old.open, status=old.status)
-            timing = Timing(problem=Problem.PAST) if old.clock and old.clock.next_at else Timing()
-    new = await turn.change(old, await conditions.prepared(turn, new))
+            new, timing = as_it_stands, Timing(problem=Problem.PAST)
+    new = await conditions.prepared(turn, new)
+    new = await turn.change(old, lifecycle.paused(new) if old.status is Status.PAUSED and new.is_live else new)
     await people.learn(turn, new)
     await receipt.give(turn, new, timing, heading="changed")
+    await versions.close_earlier(turn, new)
+
+
+def _timing_words(quote: str) -> object:
+    """Words with no time that Kept's resolver knows may have had one for the model, so those count whole."""
+    clause = Clause(quote)
+    return (clause.when, clause.cues) if clause.has_trigger else quote

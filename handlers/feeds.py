@@ -1,6 +1,6 @@
 """/calendar and /owntracks: private addresses on Kept's HTTP server, and taking them back."""
 
-from handlers.linking import OFF
+from handlers.switches import OFF
 from handlers.turn import Turn
 from storage import users
 from storage.users import Code, Purpose

@@ -2,10 +2,10 @@
 
 import logging
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import datetime
 
 from domain import lifecycle
-from domain.memory import Memory, Occurrence, Reason, Trigger, TriggerKind
+from domain.memory import Memory, Occurrence, Reason, Trigger
 from domain.recurrence import instant, wall_clock
 from domain.user import User
 from handlers import movement, people
@@ -19,7 +19,6 @@ from storage.schedule import Firing
 
 log = logging.getLogger(__name__)
 BATCH = 250
-LAST_CHANCE = time(21)
 
 
 async def fire_due(database: Database, now: datetime) -> int:
@@ -84,10 +83,8 @@ def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | Non
 
 def _fallback_put_off(user: User, memory: Memory, due: list[Trigger], now: datetime) -> datetime | None:
     """While live location can still fire the place, its fallback time waits for the evening."""
-    is_a_fallback = all(each.implied for each in due) and any(
-        each.kind is TriggerKind.LOCATION and not each.implied and each.is_placed for each in memory.triggers
-    )
+    is_a_fallback = all(each.implied for each in due) and any(each.is_placed for each in memory.conditions)
     if not is_a_fallback or not user.whereabouts.is_shared(now) or not due[0].next_at:
         return None
-    evening = instant(datetime.combine(wall_clock(due[0].next_at, user.zone), LAST_CHANCE), user.zone)
+    evening = instant(datetime.combine(wall_clock(due[0].next_at, user.zone), lifecycle.LAST_CHANCE), user.zone)
     return evening if evening > now else None

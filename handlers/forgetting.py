@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from domain.memory import ALL_STATUSES, ALL_TYPES, Memory
+from domain.memory import ALL_STATUSES, ALL_TYPES, Evidence, Memory
 from domain.messages import Button
 from domain.user import Asked, Dialogue
 from handlers import people, places, sequences, targets, versions
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from storage import inbox, memories, outbox, undo, upkeep, users
-from understanding.keywords import share_found
+from understanding import keywords
+from understanding.builtin.clause import Clause
 from understanding.reading import Item
 from understanding.text import pattern
 
@@ -30,7 +31,7 @@ async def by_words(turn: Turn, item: Item) -> None:
 
 async def ask_about(turn: Turn, words: str) -> None:
     found = await turn.load(*turn.shelf.sharing_words(words, statuses=ALL_STATUSES, limit=30))
-    matches = [memory for memory in found if share_found(words, targets.describing(memory)) >= FAIR_MATCH]
+    matches = [memory for memory in found if keywords.share_found(words, targets.describing(memory)) >= FAIR_MATCH]
     # An earlier version goes with the one that replaced it, so it is no choice of its own.
     if matches := [each for each in matches if each.replaced_by not in {other.id for other in matches}]:
         targets.ask_which(turn, matches, "forget", lambda memory: str(memory.id), "forget_which")
@@ -55,7 +56,7 @@ async def take_back_message(turn: Turn) -> None:
     for each in made:
         (memory,) = await turn.load(each.id)  # afresh: the one before may have been its later version
         if rest := tuple(said for said in memory.evidence if said.message_key != key):
-            await turn.change(memory, replace(memory, evidence=rest), undoable=False)
+            await turn.change(memory, _said_only_by(memory, rest), undoable=False)
         else:
             await versions.reinstate_earlier(turn, memory)
             doomed.append(memory)
@@ -64,6 +65,16 @@ async def take_back_message(turn: Turn) -> None:
         turn.tell("recalled", numbers=turn.words.joined([f"#{each.number}" for each in doomed]))
     if made:
         await erase(turn, doomed)
+
+
+def _said_only_by(memory: Memory, rest: tuple[Evidence, ...]) -> Memory:
+    """The words of a recalled correction go too."""
+    recalled = {word for said in memory.evidence if said not in rest for word in keywords.words(said.quote)}
+    if recalled.difference(*(keywords.words(said.quote) for said in rest)).isdisjoint(keywords.words(memory.text)):
+        return replace(memory, evidence=rest)
+    clause = Clause(rest[-1].quote)
+    text = clause.task or clause.text if memory.triggers else clause.text
+    return replace(memory, evidence=rest, text=text, people=clause.people)
 
 
 async def erase(turn: Turn, doomed: list[Memory]) -> None:

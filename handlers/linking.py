@@ -6,6 +6,7 @@ from datetime import timedelta
 from domain.messages import Outgoing
 from domain.user import User
 from handlers import routing
+from handlers.switches import OFF
 from handlers.turn import Result, Turn
 from storage import memories, outbox, users
 from storage.codec import new_id
@@ -13,7 +14,6 @@ from storage.users import Code, Purpose
 from understanding.text import fold
 
 CODE_LASTS = timedelta(minutes=10)
-OFF = ("off", "revoke", "stop", "关", "关闭", "取消", "解除")
 
 
 async def command(turn: Turn, argument: str) -> None:
@@ -36,8 +36,9 @@ async def _redeem(turn: Turn, code: str) -> None:
         turn.tell("link_own_code")
     elif (has_memories := await memories.count(turn.user.id)) and await memories.count(issuer.id):
         turn.tell("link_both_have_memories")
+    elif not await users.spend_code(code):
+        turn.tell("link_bad_code")
     else:
-        await users.spend_code(code)
         kept, emptied = (turn.user, issuer) if has_memories else (issuer, turn.user)
         await users.absorb(emptied.id, into=kept.id)
         turn.user = _joined(kept, emptied)

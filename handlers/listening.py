@@ -3,12 +3,12 @@
 import logging
 from typing import Literal
 
-from domain.messages import ChannelError, Refused, Voice
+from domain.messages import LARGEST_BYTES, ChannelError, Refused, Voice
 from domain.user import User
 from handlers.services import Platform
 from understanding.models.store import ModelUnavailable
 from understanding.noise import is_noise
-from understanding.speech import LARGEST_BYTES, LONGEST_SECONDS, BrokenAudio, TooLong, Transcriber
+from understanding.speech import LONGEST_SECONDS, BrokenAudio, TooLong, Transcriber
 from understanding.text import clean, in_script
 
 log = logging.getLogger(__name__)

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from math import ceil
 
-from domain.memory import Memory, MemoryType, Status, TriggerKind
+from domain.memory import LIVE, Memory, MemoryType, Status, TriggerKind
 from domain.messages import Button
 from handlers import agenda, conditions
 from handlers.turn import Turn
 from storage import memories
-from storage.memories import LIVE
 from understanding.text import fold
 
 PAGE = 15
@@ -54,10 +53,10 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
     skip = (page - 1) * PAGE
     if set(view.types) <= set(agenda.REMINDER_TYPES) and Status.ACTIVE in view.statuses:
         ordered = sorted(
-            await memories.of_types(user_id, view.types, view.statuses), key=lambda memory: _place(turn, memory)
+            await memories.of_types(user_id, view.types, view.statuses), key=lambda memory: _rank(turn, memory)
         )
         headings = ["", *map(words, SECTIONS)]
-        rows = [(headings[_place(turn, memory)[0] + 1], memory) for memory in ordered[skip : skip + PAGE]]
+        rows = [(headings[_rank(turn, memory)[0] + 1], memory) for memory in ordered[skip : skip + PAGE]]
     else:
         newest = await memories.newest(user_id, view.types, view.statuses, skip=skip, limit=PAGE)
         rows = [(words(f"view_{name}"), memory) for memory in newest]
@@ -79,15 +78,12 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
 
 
 async def _line(turn: Turn, memory: Memory) -> str:
-    places = [
-        each for each in memory.triggers if each.kind is TriggerKind.LOCATION and not each.implied and memory.is_live
-    ]
+    places = [each for each in memory.conditions if each.kind is TriggerKind.LOCATION and memory.is_live]
     is_blind = any([await conditions.is_blind(turn, each) for each in places])
     return agenda.line(memory, turn.words) + (turn.words("list_blind") if is_blind else "")
 
 
-def _place(turn: Turn, memory: Memory) -> tuple[int, datetime, int]:
-    has_condition = any(each.kind is not TriggerKind.TIME and not each.implied for each in memory.triggers)
+def _rank(turn: Turn, memory: Memory) -> tuple[int, datetime, int]:
     moment = memory.next_at or memory.said_at
     if conditions.fits_the_moment(memory, turn.now):
         return -1, moment, memory.id  # first, under no heading
@@ -95,7 +91,7 @@ def _place(turn: Turn, memory: Memory) -> tuple[int, datetime, int]:
         section, moment = "overdue", memory.open.due_at
     elif memory.repeats:
         section = "repeating"
-    elif has_condition or memory.waiting or memory.next_at is None:
+    elif memory.conditions or memory.waiting or memory.next_at is None:
         section = "waiting"
     else:
         section = "today_heading" if moment.astimezone(turn.user.zone).date() <= turn.words.today else "upcoming"

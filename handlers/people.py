@@ -11,7 +11,7 @@ from handlers.turn import Turn
 from storage import memories, people
 from understanding.builtin.clause import Clause
 from understanding.people import names_in, same_name, sound_alike
-from understanding.text import has_han
+from understanding.text import fold, has_han, holds_word
 
 MOST_HINTS = 15
 LONGEST_IN_A_BUTTON = 32  # bytes
@@ -48,16 +48,18 @@ async def learn(turn: Turn, memory: Memory) -> None:
             await people.save(turn.user.id, Person(name=first, aliases=tuple(others)))
 
 
-async def unlearn(turn: Turn, forgotten: list[Memory]) -> None:
-    """A name that only forgotten memories held goes with them."""
-    gone = {memory.id for memory in forgotten}
-    said = " ".join(f"{memory.text} {' '.join(memory.people)}" for memory in forgotten)
+async def _is_named(turn: Turn, name: str) -> bool:
+    for some in memories.chunks(await memories.may_mention(turn.user.id, name), 20):
+        if any(holds_word(fold(each.all_words), fold(name), shortest=1) for each in await turn.load(*some)):
+            return True
+    return False
+
+
+async def unlearn(turn: Turn, erased: list[Memory]) -> None:
+    """A name that only those memories held goes with them."""
+    said = " ".join(memory.all_words for memory in erased)
     for person in await people.of(turn.user.id):
-        doomed = [
-            name
-            for name in person.names
-            if name in said and not await memories.mention(turn.user.id, name, without=gone)
-        ]
+        doomed = [name for name in person.names if name in said and not await _is_named(turn, name)]
         left = [name for name in person.names if name not in doomed]
         if person.name in doomed:
             await people.remove(turn.user.id, [person.id])

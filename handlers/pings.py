@@ -41,7 +41,7 @@ async def load(user_id: int, occurrence_ids: Sequence[int]) -> list[Rung]:
     return [Rung(theirs[found[key].memory_id], found[key]) for key in dict.fromkeys(occurrence_ids) if key in found]
 
 
-def ringing(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> str:
+def as_it_rings(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> str:
     lines = [f"⏰ {wording.label(rung.memory, whole=True)}"]
     trigger = next((each for each in rung.memory.triggers if each.id == rung.occurrence.trigger_id), None)
     if trigger and trigger.kind is not TriggerKind.TIME:
@@ -56,12 +56,14 @@ def ringing(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> str:
     return "\n".join(lines)
 
 
-def standing(rung: Rung, words: Words) -> str:
+def as_it_stands(rung: Rung, words: Words) -> str:
     memory, occurrence, label = rung.memory, rung.occurrence, wording.label(rung.memory, whole=True)
     if rung.is_open and rung.is_snoozed and occurrence.again_at:
         return f"⏰ {label}\n{words('snoozed', when=words.when(occurrence.again_at))}"
     if rung.is_open:
         return f"⏰ {label}"
+    if memory.status is Status.PAUSED:
+        return words("paused", label=label, number=memory.number)
     if occurrence.outcome is Outcome.SKIPPED:
         key = "skipped"
     elif occurrence.outcome is Outcome.DONE or memory.status is Status.DONE:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
-from domain.memory import ALL_TYPES
+from domain.memory import ALL_TYPES, LIVE
 from domain.messages import RESTORE, Incoming, Location
 from domain.ranking import Scores
 from domain.user import User
@@ -31,7 +31,6 @@ from handlers.services import Services
 from handlers.shelf import Shelf
 from handlers.turn import Job, Turn, refusal
 from storage import memories
-from storage.memories import LIVE
 from understanding.checks import LONGEST_NAME, LONGEST_TEXT
 from understanding.reading import Act, Reading, Utterance
 from understanding.text import fold

@@ -94,10 +94,10 @@ async def _on_a_ping(turn: Turn, action: str, occurrence_id: int, detail: str) -
     is_current = memory.open is not None and memory.open.id == occurrence.id
     is_same_task = memory.is_live and not memory.repeats
     outcome = Outcome.DONE if action == "done" else Outcome.SKIPPED
-    if action == "snooze" and memory.open and (is_current or is_same_task):
+    if action == "snooze" and memory.is_live and memory.open and (is_current or is_same_task):
         await turn.change(memory, lifecycle.snoozed(memory, memory.open, turn.now + timedelta(minutes=int(detail))))
     elif action != "snooze" and (is_current or is_same_task):
-        await closing.answer(turn, memory, outcome)
+        await closing.settle(turn, memory, outcome)
     elif action != "snooze" and occurrence.outcome is Outcome.PASSED:
         await occurrences.close([occurrence.id], outcome)
     await _redraw(turn, occurrence)
@@ -109,7 +109,7 @@ async def _redraw(turn: Turn, pressed: Occurrence) -> None:
     is_its_ping = sent is not None and pressed.id in sent.occurrence_ids
     ids = sent.occurrence_ids if sent and is_its_ping else (pressed.id,)
     rung = await pings.load(turn.user.id, ids)
-    turn.say("\n\n".join(pings.standing(each, turn.words) for each in rung), *(each.memory for each in rung))
+    turn.say("\n\n".join(pings.as_it_stands(each, turn.words) for each in rung), *(each.memory for each in rung))
     for row in pings.buttons([each for each in rung if each.awaits_answer], turn.words, numbered=len(rung) > 1):
         turn.offer(*row)
     turn.replaces, turn.silent = turn.event.message_id if is_its_ping else None, True

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from domain.messages import Incoming
+from handlers.switches import OFF, ON
 from handlers.turn import Turn
 from storage import inbox, upkeep
 from understanding.reading import Act, Item
@@ -11,7 +12,6 @@ from understanding.text import fold, pattern
 COMMANDS = frozenset({"private", "help", "start", "timezone", "quiet", "link"})
 FORGETS_UNSEEN = pattern(r"all|[#\d ,]+")
 _PRESS = pattern(r"(?:done|snooze|skip):\d.*|forget:all:.*|dismiss:")
-_ON, _OFF = ("on", "开", "开启", "打开"), ("off", "关", "关闭", "关掉")
 
 
 def lets_through(event: Incoming) -> bool:
@@ -24,10 +24,10 @@ def answers_a_ping(item: Item) -> bool:
 
 
 async def switch(turn: Turn, argument: str) -> None:
-    if argument and fold(argument) not in _ON + _OFF:
+    if argument and fold(argument) not in ON + OFF:
         turn.tell("private_usage")
         return
-    is_private = fold(argument) in _ON if argument else not turn.user.is_private
+    is_private = fold(argument) in ON if argument else not turn.user.is_private
     turn.user = replace(turn.user, is_private=is_private)
     turn.tell("private_began" if is_private else "private_ended")
 

@@ -16,58 +16,44 @@ from understanding.when.zones import zone_in_answer
 ANSWER_WITHIN = timedelta(hours=1)
 
 
-def pending(turn: Turn) -> Question | None:
-    question = turn.user.dialogue.question
-    return (
-        question
-        if question and (question.about is Asked.ZONE or turn.now - question.asked_at <= ANSWER_WITHIN)
-        else None
-    )
-
-
-async def take_answer(turn: Turn, text: str, items: tuple[Item, ...]) -> bool:
-    """False if the message is about something else."""
-    question, clause = pending(turn), clause_of(text)
-    if question is None:
+async def take_answer(turn: Turn, text: str, item: Item) -> bool:
+    """False if these words, read as `item`, are about something else."""
+    question, clause = turn.user.dialogue.question, clause_of(text)
+    if question and question.about is Asked.ZONE and (zone := zone_in_answer(text)):
+        await settings.choose_zone(turn, zone)
+        return True
+    if question is None or turn.now - question.asked_at > ANSWER_WITHIN:
         return False
-    if question.about is Asked.ZONE:
-        if zone := zone_in_answer(text):
-            await settings.choose_zone(turn, zone)
-        elif _is_a_bare_name(clause, items):
-            await settings.timezone(turn, text)
-        return bool(zone) or _is_a_bare_name(clause, items)
-    if (
-        question.about is Asked.WHAT
-        and len(items) == 1
-        and items[0].act is Act.STORE
-        and not (items[0].when or items[0].cues)
-    ):
+    if question.about is Asked.ZONE and _is_a_bare_name(clause, item):
+        await settings.timezone(turn, text)
+        return True
+    if question.about is Asked.WHAT and item.act is Act.STORE and not (item.when or item.cues or item.subject):
         for memory in await turn.load(*question.memory_ids):
             await revise.apply(turn, memory, Item(act=Act.REVISE, quote=text, new_text=clause.task or text))
             return True
-    if question.about is Asked.PLACE_NAME and _is_a_bare_name(clause, items) and PlaceName.of(clause.text).kind:
+    if question.about is Asked.PLACE_NAME and _is_a_bare_name(clause, item) and PlaceName.of(clause.text).kind:
         await places.name_spot(turn, clause.text, places.last_spot(turn))
         return True
     if not question.presses or question.about is Asked.RESTORE:
         return False
     if clause.is_all("yes") and len(set(question.presses)) == 1:
         await presses.press(turn, question.presses[0])
-    elif items[0].act is Act.ACKNOWLEDGE and question.presses[0].startswith("same:"):
+    elif item.act is Act.ACKNOWLEDGE and question.presses[0].startswith("same:"):
         await presses.press(
             turn, question.presses[0].replace("same:", "other:", 1) if clause.has("no") else question.presses[0]
         )
-    elif items[0].act is Act.ACKNOWLEDGE:
+    elif item.act is Act.ACKNOWLEDGE:
         turn.tell("nothing_changed")
-    elif question.about is Asked.WHICH and (choice := await _choice(turn, question, clause, items[0])):
+    elif question.about is Asked.WHICH and (choice := await _choice(turn, question, clause, item)):
         await presses.press(turn, choice)
     else:
         return False
     return True
 
 
-def _is_a_bare_name(clause: Clause, items: tuple[Item, ...]) -> bool:
+def _is_a_bare_name(clause: Clause, item: Item) -> bool:
     is_short = len(clause.text.split()) <= 2 and len(clause.text) <= (20 if clause.text.isascii() else 4)
-    return is_short and not clause.is_task and items[0].act in (Act.STORE, Act.NONE) and not items[0].subject
+    return is_short and not clause.is_task and item.act in (Act.STORE, Act.NONE) and not item.subject
 
 
 async def _choice(turn: Turn, question: Question, clause: Clause, first: Item) -> str | None:

@@ -74,4 +74,6 @@ def _judged(clues: Clues, card: Card, similarity: float | None) -> Hit | None:
         # Within one language, a match in sound alone is more often a look-alike: the gas account for the water account.
         is_another_language = has_han(text) != has_han(clues.thing)
         is_sure = similarity >= (0.25 if coverage >= 0.7 or not clues.thing else 0.45 if is_another_language else 0.6)
+        if not (is_sure or is_another_language or coverage or clues.holds):
+            return None  # 户口本 is a paper too, but no passport
     return Hit(card, strength - 0.15 * is_anothers, bool(is_sure), is_anothers) if strength >= WORTH_SHOWING else None

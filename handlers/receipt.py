@@ -6,7 +6,6 @@ from itertools import islice, takewhile
 from domain import calendars, lifecycle
 from domain.memory import Memory, MemoryType, Trigger, TriggerKind
 from domain.messages import Button
-from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.recurrence import firings
 from domain.user import Asked
 from handlers import conditions
@@ -57,7 +56,7 @@ def _about_the_clock(turn: Turn, memory: Memory, trigger: Trigger) -> list[str]:
     if trigger.repeat:
         later = firings(trigger.repeat, lifecycle.clock_zone(trigger, user.zone), after=trigger.next_at)
         coming += islice(takewhile(lambda moment: moment < coming[0] + timedelta(days=1), later), 48 * 6)
-    is_held = verdict_in_quiet_hours(memory, lifecycle.reason_of(trigger), timedelta()) is Verdict.HOLD
+    is_held = lifecycle.yields_to_quiet_hours(memory, trigger)
     if is_held and any(user.quiet.hold(moment.astimezone(user.zone).time()) for moment in coming):
         key = "pauses_overnight" if trigger.repeat and trigger.repeat.step else "held_until"
         lines.append(words(key, start=f"{user.quiet.start:%H:%M}", end=f"{user.quiet.end:%H:%M}"))

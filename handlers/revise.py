@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from difflib import SequenceMatcher
 from zoneinfo import ZoneInfo
 
 import regex
@@ -11,7 +12,8 @@ from domain.memory import ALL_TYPES, TASK_TYPES, Evidence, Memory, MemoryType, S
 from handlers import agenda, capture, conditions, people, receipt, targets
 from handlers.turn import Turn
 from handlers.wording import memories as wording
-from understanding.checks import triggers_for
+from understanding.builtin.cues import cue
+from understanding.drafting import triggers_for
 from understanding.keywords import share_found
 from understanding.reading import Act, Item
 from understanding.text import fold
@@ -25,7 +27,12 @@ DEFAULT_SNOOZE = When(delay=timedelta(hours=1))
 async def by_words(turn: Turn, item: Item) -> None:
     is_rewording = bool(item.new_text) and not item.when and not item.cues
     meant = await targets.find(turn, item, ALL_TYPES if is_rewording else TASK_TYPES)
-    if not meant.memories or (item.otherwise and not any(_fits(turn, each, item) for each in meant.memories)):
+    if item.new_value and len(meant.memories) == 1 and (slip := _slip_in(meant.memories[0], item.new_value)):
+        mended = Item(act=Act.REVISE, quote=item.quote, new_text=item.new_value, replaced_text=slip)
+        await apply(turn, meant.memories[0], mended)
+    elif item.new_value and not item.when:
+        await capture.note(turn, item.quote)
+    elif not meant.memories or (item.otherwise and not any(_fits(turn, each, item) for each in meant.memories)):
         if item.otherwise:
             await capture.store(turn, item.otherwise)
         else:
@@ -35,6 +42,18 @@ async def by_words(turn: Turn, item: Item) -> None:
             await apply(turn, memory, item)
     else:
         _ask_which(turn, meant.memories, item)
+
+
+def _slip_in(memory: Memory, value: str) -> str | None:
+    """The number or code in a fact that "I meant 4401" is about: the one most like it in shape."""
+    if memory.type is not MemoryType.KNOWLEDGE:
+        return None
+    found = [memory.text[slice(*match.span())] for match in cue("code").finditer(fold(memory.text))]
+    return max(found[::-1], key=lambda each: SequenceMatcher(a=_shape(each), b=_shape(value)).ratio(), default=None)
+
+
+def _shape(code: str) -> str:
+    return "".join("9" if each.isdigit() else "a" if each.isalpha() else each for each in code)
 
 
 def _fits(turn: Turn, memory: Memory, item: Item) -> bool:
@@ -61,6 +80,7 @@ def _is_snooze(memory: Memory, item: Item) -> bool:
     """While a reminder rings, a new time puts that ringing off. Changing a series takes a correction."""
     if (
         memory.open is None
+        or not memory.is_live
         or item.cues
         or item.nag
         or (item.when and (item.when.repeats or not (item.when.has_day or item.when.has_time)))
@@ -90,6 +110,8 @@ async def apply(turn: Turn, memory: Memory, item: Item) -> None:
     timing = _timing(turn, memory, item)
     if timing.problem:
         await receipt.give(turn, memory, timing)
+    elif memory.status is Status.PAUSED and item.act is Act.SNOOZE:
+        turn.say(turn.words("paused", label=wording.label(memory), number=memory.number), memory)
     elif _is_snooze(memory, item) and timing.first:
         await snooze(turn, memory, timing.first)
     elif item.act is Act.SNOOZE and memory.repeats and timing.first:
@@ -104,7 +126,9 @@ async def apply(turn: Turn, memory: Memory, item: Item) -> None:
 
 async def _stop_nagging(turn: Turn, memory: Memory) -> None:
     """A repeat that is ringing is spared this time only."""
-    spared = memory.open and replace(memory.open, again_at=None, nags=memory.nag.limit if memory.nag else 0)
+    spared = memory.open and replace(memory.open, nags=memory.nag.limit if memory.nag else 0)
+    if spared and not spared.snoozed:
+        spared = replace(spared, again_at=None)
     new = await turn.change(memory, replace(memory, open=spared, nag=memory.nag if spared and memory.repeats else None))
     turn.say(f"{turn.words('no_more_nagging')}\n{wording.headline(new)}", new)
 
@@ -124,10 +148,7 @@ def _revised(turn: Turn, memory: Memory, item: Item, timing: Timing) -> Memory:
             subject = memory.subject if is_on_subject else ""
             memory = replace(memory, text=text, people=people, subject=subject, evidence=(*memory.evidence, said))
     if timing.triggers or item.cues:
-        kept = (
-            () if item.cues else tuple(t for t in memory.triggers if t.kind is not TriggerKind.TIME and not t.implied)
-        )
-        kept = tuple(replace(each, on_day=None, repeat=None) for each in kept)
+        kept = () if item.cues else tuple(replace(each, on_day=None, repeat=None) for each in memory.conditions)
         memory = with_triggers(memory, kept + triggers_for(item, timing, turn.user.zone))
     return replace(memory, nag=item.nag) if item.nag else memory
 

@@ -12,6 +12,8 @@ from understanding.activities import is_that_task, means_the_previous, same_acti
 from understanding.builtin.cues import cue
 from understanding.text import fold
 
+GONE = "…"
+
 
 async def link(turn: Turn, memory: Memory, trigger: Trigger) -> Trigger | None:
     """Tied to the memory that it follows, if there is one. None if that would close a circle."""
@@ -112,17 +114,19 @@ async def _tied_to(turn: Turn, ids: set[int]) -> list[tuple[Memory, Trigger]]:
 
 async def orphan(turn: Turn, leaders: list[Memory], *, is_forgotten: bool = False) -> None:
     """The follower stays, and the user is told. Words borrowed from a forgotten leader go with it."""
-    borrowed = {wording.shortened(leader.text) for leader in leaders} if is_forgotten else set()
-    ids = {leader.id for leader in leaders}
-    tied = [
-        key
-        for key, each in await memories.triggers(turn.user.id, TriggerKind.SEQUENCE, statuses=ALL_STATUSES)
-        if each.follows in ids
-    ]
-    for memory in await turn.load(*tied):
-        trigger = next(each for each in memory.triggers if each.follows in ids)
-        words = "…" if trigger.words in borrowed and trigger.words not in memory.quote else trigger.words
-        freed = replace(trigger, follows=None, words=words, next_at=None if trigger.armed else trigger.next_at)
+    ids, sayings = {leader.id for leader in leaders}, " ".join(each.all_words for each in leaders if is_forgotten)
+
+    def is_theirs(trigger: Trigger) -> bool:
+        """A leader that was cancelled first is known only by its words."""
+        return trigger.follows in ids if trigger.follows else (trigger.words.rstrip(GONE) or GONE) in sayings
+
+    everyones = await memories.triggers(turn.user.id, TriggerKind.SEQUENCE, statuses=ALL_STATUSES)
+    for memory in await turn.load(*(key for key, each in everyones if is_theirs(each))):
+        trigger = next(each for each in memory.triggers if each.kind is TriggerKind.SEQUENCE and is_theirs(each))
+        is_borrowed = is_forgotten and trigger.words not in memory.all_words
+        freed = replace(trigger, follows=None, words=GONE if is_borrowed else trigger.words)
+        if trigger.follows and trigger.armed:
+            freed = replace(freed, next_at=None)
         memory = await turn.change(memory, memory.with_trigger(trigger, freed), undoable=not is_forgotten)
-        if memory.is_live and trigger.armed:
+        if memory.is_live and trigger.armed and trigger.follows:
             turn.say(turn.words("leader_gone", label=wording.label(memory)), memory)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
-from domain.memory import MemoryType, Urgency
+from domain.memory import LIVE, MemoryType, Status, Urgency
 from domain.messages import Button
 from domain.quiet_hours import QuietHours
 from domain.user import Asked, Language
@@ -17,7 +17,7 @@ from understanding.when.quiet import quiet_hours_in
 from understanding.when.zones import zone_label, zone_named
 
 
-async def start(turn: Turn, _argument: str = "") -> None:
+async def start(turn: Turn, _argument: str) -> None:
     turn.say(f"{turn.words('start')}\n{turn.words('ask_zone')}")
     turn.ask(Asked.ZONE)
 
@@ -65,7 +65,7 @@ async def set_zone(turn: Turn, zone: str, *, undoable: bool = True) -> None:
     turn.user = replace(turn.user, zone_name=zone, zone_chosen=True)
     if zone == old.key:
         return
-    for memory in await memories.of_types(turn.user.id, [MemoryType.RECURRING]):
+    for memory in await memories.of_types(turn.user.id, [MemoryType.RECURRING], (*LIVE, Status.PAUSED)):
         if (moved := lifecycle.rezoned(memory, old, turn.user.zone, turn.now)) != memory:
             await turn.change(memory, moved, undoable=False)
     await outbox.release_pings(turn.user.id, turn.user.address, turn.now)

@@ -8,12 +8,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.memory import ALL_TYPES, MemoryType, Status
+from domain.memory import ALL_TYPES, LIVE, MemoryType, Status
 from domain.ranking import Index, Scores, best_slots, blended
 from domain.user import User
-from storage import cards
+from storage import cards, users
 from storage.cards import Card
-from storage.memories import LIVE
 from understanding.keywords import terms
 from understanding.recall.subjects import topic_of
 
@@ -98,6 +97,13 @@ class Shelves:
             self._by_user.popitem(last=False)
         self._by_user[user.id] = shelf
         return shelf
+
+    async def drop_stale(self) -> None:
+        """What another process has forgotten would never be recalled here, but is not to stay in memory either."""
+        for user_id, shelf in list(self._by_user.items()):
+            user = await users.get(user_id)
+            if user is None or user.erasures != shelf.erasures:
+                self.drop(user_id)
 
     def drop(self, user_id: int) -> None:
         self._by_user.pop(user_id, None)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from domain import lifecycle
 from domain.memory import Memory, Status
-from handlers import places, settings
+from handlers import people, places, settings
 from handlers.turn import Turn
 from handlers.wording import memories as wording
-from storage import memories, undo
+from storage import memories, undo, upkeep
 from storage.undo import Change
 from understanding.when.zones import zone_label
 
@@ -37,7 +37,10 @@ async def take_back(turn: Turn, step: int | None = None) -> None:
 
 async def _take_out(turn: Turn, imported: tuple[int, ...]) -> None:
     """The file still has them, and can bring them in again."""
+    erased = await turn.load(*imported)
     await memories.erase(turn.user.id, imported)
+    await people.unlearn(turn, erased)
+    await upkeep.owe_scrub()
     turn.user = replace(turn.user, erasures=turn.user.erasures + 1)
     turn.tell("import_undone", n=len(imported))
 
@@ -55,7 +58,7 @@ async def _restore(turn: Turn, current: Memory, change: Change) -> None:
         # Putting back an older schedule could ring again for a dose that has been taken.
         turn.say(turn.words("changed_since", label=wording.label(current)), current)
     else:
-        before = change.before
+        before = lifecycle.rung_again_if_unheard(change.before, turn.now)
         if before.open:
             turn.user = replace(turn.user, dialogue=replace(turn.user.dialogue, pinged=(before.id,)))
         restored = await turn.change(current, before, undoable=False)

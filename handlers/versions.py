@@ -37,10 +37,20 @@ async def add(turn: Turn, new: Memory, rivals: list[Memory]) -> Memory:
     else:
         new = await turn.create(new)
         closed = [await turn.change(old, _closed(old, new)) for old in rivals]
-        lines = [words("replaces", label=wording.label(old), day=words.day_of(old.said_at)) for old in closed]
-        turn.say("\n".join([wording.headline(new), *lines]), new, *closed)
+        turn.say("\n".join([wording.headline(new), *(_replaces(turn, old) for old in closed)]), new, *closed)
     turn.result = Result.NEW_VERSION
     return new
+
+
+def _replaces(turn: Turn, old: Memory) -> str:
+    return turn.words("replaces", label=wording.label(old), day=turn.words.day_of(old.said_at))
+
+
+async def close_earlier(turn: Turn, edited: Memory) -> None:
+    """An edit may have made it a new value for another fact."""
+    for old in await current(turn, edited) if edited.is_live else ():
+        if old.said_at <= edited.said_at:
+            turn.say(_replaces(turn, old), await turn.change(old, _closed(old, edited)))
 
 
 async def reinstate_earlier(turn: Turn, withdrawn: Memory) -> None:

@@ -44,6 +44,7 @@ class Topic(StrEnum):
     MEMORIES = "memories"
     PLACES = "places"
     CHORES = "chores"
+    ERASURES = "erasures"
 
 
 _touched: ContextVar[set[Topic]] = ContextVar("touched")

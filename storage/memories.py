@@ -10,13 +10,23 @@ from pydantic_core import from_json
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from domain.memory import ALL_STATUSES, ALL_TYPES, Evidence, Memory, MemoryType, Outcome, Status, Trigger, TriggerKind
+from domain.memory import (
+    ALL_STATUSES,
+    ALL_TYPES,
+    LIVE,
+    Evidence,
+    Memory,
+    MemoryType,
+    Outcome,
+    Status,
+    Trigger,
+    TriggerKind,
+)
 from storage import occurrences, sql
 from storage.codec import LARGEST_ID, LARGEST_NUMBER, dump, new_id, parse
 from storage.database import Topic, touch
 from storage.tables import EvidenceRow, MemoryRow, TriggerRow
 
-LIVE = (Status.ACTIVE, Status.DORMANT)
 CHUNK = 250  # memories built between two turns of the event loop
 _COLUMNS = ("id", "number", "type", "status", "text", "replaced_by")
 _ELSEWHERE = (*_COLUMNS, "evidence", "triggers", "open")
@@ -126,10 +136,10 @@ async def may_have_aged(user_id: int, said_before: datetime) -> list[int]:
     return [key for (key,) in await rows.values_list("id")]
 
 
-async def mention(user_id: int, words: str, *, without: Collection[int]) -> bool:
-    """Whether any memory of the user's but those was said with these words in it."""
+async def may_mention(user_id: int, words: str) -> list[int]:
+    """Ids. The match is loose: it may be part of a word, or of the JSON around one."""
     rows = MemoryRow.filter(Q(text__contains=words) | Q(detail__contains=words), user_id=user_id)
-    return await rows.exclude(id__in=list(without)).exists()
+    return [key for (key,) in await rows.values_list("id")]
 
 
 async def made_by(user_id: int, message_key: str) -> list[Memory]:

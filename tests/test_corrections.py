@@ -323,3 +323,99 @@ async def test_shifting(chat, said, fires):
 )
 async def test_the_receipt_spells_out_the_repeat(chat, said, rule):
     assert rule in (await chat.say(said)).text
+
+
+async def test_editing_a_correction_corrects_again(chat):
+    await chat.say("call Ida at 3pm")
+    await chat.say("change it to call Eda", id="fix")
+    await chat.say("change it to call Ada", id="fix", edited=True)
+    assert [ping.texts for ping in await chat.until("16:00")] == [["call Ada"]]
+
+
+@pytest.mark.parametrize(("since", "rings"), [("make it 5pm", ["03-10 17:00"]), ("/done 1", []), ("/pause 1", [])])
+async def test_mending_a_typo_keeps_what_has_happened_since(chat, since, rings):
+    await chat.say("call Ida at 3pm", id="first")
+    await chat.say(since)
+    assert (await chat.say("call Ada at 3pm", id="first", edited=True)).texts == ["call Ada"]
+    assert await chat.times_until("23:00") == rings
+
+
+async def test_an_edit_can_make_a_fact_replace_another(chat):
+    await chat.say("the door code is 1111")
+    await chat.say("the dor code is 2222", "10:05", id="typo")
+    await chat.say("the door code is 2222", id="typo", edited=True)
+    assert [memory.status for memory in await chat.stored()] == ["archived", "active"]
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "at"),
+    [
+        ("move it to Friday", "call the dentist", "03-12 15:00"),
+        ("改成四点", "call the dentist", "03-11 16:00"),
+        ("change it to call the vet", "call the vet", "03-11 15:00"),
+        ("move the car to the garage", "move the car to the garage", "03-11 15:00"),
+    ],
+)
+async def test_edit_takes_an_order_as_well_as_new_words(chat, words, text, at):
+    await chat.say("call the dentist tomorrow at 3")
+    edited = await chat.say(f"/edit 1 {words}")
+    assert (edited.texts, edited.next) == ([text], at)
+
+
+@pytest.mark.parametrize(
+    ("fact", "slip", "mended"),
+    [
+        ("locker 12 code is 4410", "sorry, I meant 1530", "locker 12 code is 1530"),
+        ("车停在B3-260，靠近2号电梯", "不对，是B3-206", "车停在B3-206，靠近2号电梯"),
+    ],
+)
+async def test_a_number_in_a_fact_is_mended(chat, fact, slip, mended):
+    await chat.say(f"/remember {fact}")
+    memory = (await chat.say(slip)).memory
+    assert (memory["number"], memory["text"], memory["triggers"]) == (1, mended, [])
+
+
+@pytest.mark.parametrize(
+    ("task", "done", "left"),
+    [
+        ("first pay the rent, then call the bank", "paid the rent", "call the bank"),
+        ("wash the car and mow the lawn", "washed the car", "mow the lawn"),
+        ("明天先去银行再去超市买盐", "银行去过了", "去超市买盐"),
+    ],
+)
+async def test_one_step_done_leaves_the_others(chat, task, done, left):
+    await chat.say(task)
+    await chat.say(done)
+    assert [memory.text for memory in await chat.stored() if memory.is_live] == [left]
+
+
+@pytest.mark.parametrize(
+    ("task", "remark"),
+    [
+        ("明天交电费", "电费还没交"),
+        ("call the vet on Friday", "I haven't called the vet yet"),
+        ("if Lena hasn't replied by Friday, chase her", "still waiting on Lena"),
+    ],
+)
+async def test_saying_that_it_is_still_open_makes_nothing_new(chat, task, remark):
+    await chat.say(task)
+    before = await chat.stored()
+    assert (await chat.say(remark)).memory["number"] == 1 and await chat.stored() == before
+
+
+async def test_an_answer_does_not_swallow_the_rest_of_its_message(chat):
+    await chat.say("/start")
+    reply = await chat.say("London. call the bank at 3pm")
+    assert "Europe/London" in reply.text and reply.texts == ["call the bank"]
+
+
+async def test_a_fact_is_no_answer_to_what_should_i_remind_you_of(chat):
+    await chat.say("set a reminder for 4pm")
+    assert (await chat.say("my passport is in the top drawer")).memory["type"] == "KNOWLEDGE"
+
+
+async def test_stopping_the_nagging_leaves_a_chosen_snooze(chat):
+    await chat.say("pay the fine at 11am, nag me until done")
+    await chat.say("in 2 hours", "11:00")
+    await chat.say("stop nagging")
+    assert await chat.times_until("23:00") == ["03-10 13:00"]

@@ -65,6 +65,16 @@ async def test_a_ping_whose_words_are_refused_still_rings_by_number(chat):
     assert "#1 is due" in notice.text and "done" in notice.actions
 
 
+async def test_a_reply_that_is_refused_is_not_met_with_silence(chat, monkeypatch):
+    async def filtered(address, message, key):
+        if "555" in message.text:
+            raise Refused("content filter")
+        return await ReplayChannel.send(chat.channel, address, message, key)
+
+    monkeypatch.setattr(chat.channel, "send", filtered)
+    assert "would not carry my reply" in (await chat.say("Bo's number is 555-0100")).text
+
+
 async def test_an_event_that_keeps_failing_is_set_aside_and_the_queue_moves_on(chat, monkeypatch, caplog):
     async def broken(turn, text):
         await capture.store(turn, capture.Item(act="store", quote=text, text=text))

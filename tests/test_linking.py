@@ -93,3 +93,10 @@ async def test_a_recall_that_overtakes_its_message_still_wins(chat):
     await chat.say("/help")
     await recall(chat, "late")
     assert await chat.send(text="门禁密码是5521", id="late") == [] and await chat.stored() == []
+
+
+async def test_recalling_a_correction_takes_its_words_out(chat):
+    await chat.say("call Ida at 3pm")
+    await chat.say("change it to call the oncologist", id="fix")
+    await chat.take(replace(chat.event(id="fix"), recalled=True, event_id="recall"))
+    assert [ping.texts for ping in await chat.until("16:00")] == [["call Ida"]]

@@ -150,3 +150,19 @@ def test_the_prompt_is_short_and_the_schema_flat(embedder):
     assert 500 < len(tokenizer.encode(PROMPT).ids) < 1800  # leaves room for a message and its context
     assert "$ref" not in json.dumps(schema())
     assert all(name in PROMPT for name in schema()["properties"]["items"]["items"]["required"])
+
+
+@pytest.mark.parametrize(
+    ("said", "proposed"),
+    [
+        ("cancel my thing at 1", {"act": "cancel", "numbers": [1]}),
+        ("the dose is different now", {"act": "revise", "numbers": [2], "text": "the dose is 50 mg"}),
+    ],
+)
+async def test_a_number_that_was_neither_shown_nor_said_is_not_believed(model_chat, openai_server, said, proposed):
+    for text in ("/remember feed the cat", "/pause 1", "/remember the dose is 5 mg"):
+        await model_chat.say(text)
+    before = await model_chat.stored()
+    openai_server.answers += [answer(item(said, **proposed))] * 2
+    assert FELL_BACK in (await model_chat.say(said)).text
+    assert (await model_chat.stored())[:2] == before

@@ -128,3 +128,48 @@ async def test_a_cycle_is_refused_and_the_task_kept(chat):
     await chat.say("after I paint the wall, hang the shelf")
     refused = await chat.say("after I hang the shelf, paint the wall")
     assert "circle" in refused.text and [each["kind"] for each in refused.memory["triggers"]] == ["time"]
+
+
+@pytest.mark.parametrize("first", ["cancel #1", "/edit 1 pay the clinic"])
+async def test_a_follower_keeps_no_words_of_a_forgotten_leader(chat, first):
+    for text in ("call the oncologist at 3pm", "after that, email Bo", first, "/forget 1"):
+        await chat.say(text)
+    export = (await chat.say("/export")).file["text"]
+    assert "email Bo" in export and "oncologist" not in export
+
+
+@pytest.mark.parametrize("first", [[], ["/edit 1 call the bank"]])
+async def test_a_forgotten_name_goes_even_if_it_is_part_of_another_word(chat, first):
+    for text in ("call Norma at 3pm", "buy Normandy butter, urgent", *first, "/forget 1"):
+        await chat.say(text)
+    assert '"Norma"' not in (await chat.say("/export")).file["text"]
+
+
+async def test_a_follower_that_has_rung_can_be_set_again(chat):
+    for _ in range(2):
+        await chat.say("after the standup, file the bug")
+        assert (await chat.say("the standup is over")).kind == "ping"
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [("if Lena hasn't replied by Friday, chase her", "Lena replied"), ("如果周五小陈还没发就催他", "小陈发过来了")],
+)
+async def test_a_chase_that_begins_with_if_is_a_wait(chat, said, reply):
+    receipt = await chat.say(said)
+    assert receipt.memory["waiting"] and receipt.next == "03-12 09:00"
+    assert (await chat.say(reply)).memory["status"] == "done"
+
+
+@pytest.mark.parametrize(
+    ("said", "event"),
+    [
+        ("after the team call, update the roadmap", "the team call is over"),
+        ("after lunch take the vitamins", "just had lunch"),
+        ("when I see Priya ask about the visa", "having lunch with Priya"),
+        ("once the laundry is done, fold it", "the laundry is done"),
+    ],
+)
+async def test_everyday_ways_to_set_and_report(chat, said, event):
+    receipt, ping = await chat.say(said), await chat.say(event)
+    assert (ping.kind, ping.texts) == ("ping", receipt.texts)

@@ -182,3 +182,17 @@ async def test_list_puts_first_what_fits_here_and_now_without_saying_why(chat):
     await chat.say("I'm with Sam")
     listed = await chat.say("/list")
     assert listed.texts[:2] == ["ask about the contract", "call the bank"] and listed.text.startswith("📝 ask")
+
+
+async def test_a_task_that_names_a_saved_place_rings_there(chat):
+    await save(chat, "Costco", OFFICE)
+    await chat.say("return the blender at Costco")
+    await chat.say("cancel the Costco card on Friday at 3pm, remind me")
+    await pings_at(chat, HOME)
+    assert [ping.texts for ping in await pings_at(chat, OFFICE)] == [["return the blender at Costco"]]
+
+
+async def test_the_receipt_says_when_a_fallback_will_wait_for_the_evening(chat):
+    await save(chat, "公司", OFFICE)
+    await pings_at(chat, HOME)
+    assert "21:00" in (await chat.say("周五到公司提醒我带走饭盒")).text

@@ -169,3 +169,27 @@ async def test_no_question_prompt_or_file_holds_another_users_memory(model_chat,
     assert "blue" in str(openai_server.requests) and "blue" in str(seen)
     for secret in ("5521", "Zebedee"):
         assert secret not in str(openai_server.requests) + str([each.get("file", each["text"]) for each in seen])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I lent my ladder to Dave", "Priya has my ladder now"),
+        ("Anna lives in Leeds", "Anna moved to Bristol"),
+        ("小王住在徐汇", "小王搬到浦东了"),
+        ("电钻在阳台", "电钻借给老李了"),
+        ("wifi密码是abc123", "wifi密码换了，现在是xyz789!"),
+        ("the wifi password is rain-99", "the wifi password changed, it's now Blue$ky22!"),
+    ],
+)
+async def test_everyday_ways_to_give_a_new_value(chat, old, new):
+    await chat.say(old)
+    await chat.say(new)
+    assert [(each.text, each.status) for each in await chat.stored()] == [(old, "archived"), (new, "active")]
+
+
+@pytest.mark.parametrize("question", ["what are my thoughts", "我有哪些想法"])
+async def test_thoughts_can_be_asked_for(chat, question):
+    await chat.say("I think short meetings work better")
+    await chat.say("call Ida at 3pm")
+    assert (await chat.say(question)).texts == ["I think short meetings work better"]

@@ -9,7 +9,8 @@ from domain.quiet_hours import QuietHours
 from domain.recurrence import Repeat, Unit, firings, instant, wall_clock
 from understanding.builtin.classifier import classify
 from understanding.builtin.reader import read
-from understanding.checks import check, draft
+from understanding.checks import check
+from understanding.drafting import draft
 from understanding.reading import Utterance
 from understanding.when.resolve import resolve
 from understanding.when.scan import find

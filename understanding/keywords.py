@@ -9,8 +9,8 @@ from understanding.text import HAN, fold, pattern
 _RUN = pattern(rf"(?P<han>{HAN}+)|[a-z0-9À-ӿ]+(?:'[a-z]+)?|[぀-ヿ가-힣]")
 _ENGLISH_FILLER = """a about after again all already am an and any are as at be been being but by can could did do does
 done for from get had has have he her here hers him his how i if im in is it its just me my no not now of off on one or
-our please she should so some than that the their them then there these they thing this those to up us was we were what
-whats when where wheres which who whom whos why will with would you your"""
+our please she should so some still than that the their them then there these they thing this those to up us was we
+were what whats when where wheres which who whom whos why will with would you your"""
 _CHINESE_FILLER = pattern(
     r"什么时候|是什么|是多少|怎么样|在哪[里儿]?|哪[里儿个些天]?|什么|多少|怎么|来着|一下|已经|刚才|刚刚|提前|那个|这个|那条|我们|告诉我"
     r"|[的了吗呢吧啊呀我你他她它是在把就都也还又再和跟啥谁]"
@@ -19,7 +19,7 @@ _IRREGULAR = {
     "bought": "buy", "paid": "pay", "sent": "send", "took": "take", "taken": "take", "fed": "feed", "rang": "call",
     "phoned": "call", "told": "tell", "wrote": "write", "written": "write", "met": "meet", "gave": "give",
     "brought": "bring", "went": "go", "ran": "run", "ate": "eat", "drank": "drink", "made": "make", "saw": "see",
-    "spoke": "speak", "left": "leave", "pw": "password", "mum": "mom", "meds": "medicine",
+    "spoke": "speak", "left": "leave", "pw": "password", "mum": "mom", "meds": "medicine", "parked": "park car",
 }  # fmt: skip
 _FILLER = frozenset(_ENGLISH_FILLER.split())
 _stemmer = Stemmer("english", 0)  # no cache: it would hold forgotten words
@@ -44,7 +44,7 @@ def terms(text: str, *, pairs: bool = True) -> list[str]:
         if run["han"]:
             found += [*run[0], *map("".join, pairwise(run[0] if pairs else ""))]
         elif (word := run[0].partition("'")[0]) not in _FILLER:
-            found.append(_stemmer.stemWord(_IRREGULAR.get(word, word)))
+            found += _stemmer.stemWords(_IRREGULAR.get(word, word).split())
     return found
 
 

@@ -77,6 +77,7 @@ class Item:
     shifts: bool = False  # "push it back an hour" counts from its time, not from now
     new_text: str = ""
     replaced_text: str = ""  # with `new_text`: "not Ida, Ada"
+    new_value: str = ""  # "I meant 4401", which may mend a number in a fact
     otherwise: "Item | None" = None  # what the words are if no memory fits them
 
 

@@ -20,7 +20,6 @@ Samples = NDArray[np.float32]
 DEFAULT_MODEL = "openai/whisper-small"
 RATE = 16_000
 LONGEST_SECONDS = 300
-LARGEST_BYTES = 20 * 2**20
 WINDOW_SECONDS = 30  # what Whisper hears at once
 
 

@@ -9,8 +9,7 @@ from typing import Any
 
 import aiohttp
 
-from domain.messages import GoneForGood, Refused, RetryAfter, TryAgain
-from understanding.speech import LARGEST_BYTES
+from domain.messages import LARGEST_BYTES, GoneForGood, Refused, RetryAfter, TryAgain
 
 Json = dict[str, Any]
 TIMEOUT_SECONDS, TRANSFER_SECONDS = 15, 60

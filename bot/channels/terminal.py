@@ -13,9 +13,8 @@ from pathlib import Path
 from uuid import uuid4
 
 from bot.channels.base import Receive
-from domain.messages import Button, Document, Incoming, Outgoing, Refused, Upload, Voice
+from domain.messages import LARGEST_BYTES, Button, Document, Incoming, Outgoing, Refused, Upload, Voice
 from domain.user import Address
-from understanding.speech import LARGEST_BYTES
 from understanding.text import clean
 
 ADDRESS, SENDER = Address(platform="terminal", chat="local"), "me"

@@ -5,7 +5,7 @@ import logging
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from handlers import meaning, survey, tidy
+from handlers import map_search, meaning, tidy
 from handlers.services import Services
 from storage import places
 from understanding.embedding import LocalEmbedder
@@ -20,7 +20,7 @@ async def search_maps(services: Services, _wake: asyncio.Event) -> datetime | No
     coming = await places.next_search_at()
     if coming is None or not await services.database.leads("map search"):
         return None
-    return services.clock() if await survey.search_next(services) else coming
+    return services.clock() if await map_search.search_next(services) else coming
 
 
 async def embed(services: Services, _wake: asyncio.Event) -> datetime | None:

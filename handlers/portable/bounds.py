@@ -15,7 +15,7 @@ from understanding.text import is_storable
 from understanding.when.resolve import SHORTEST_REPEAT
 from understanding.when.zones import zone_named
 
-LARGEST_NUMBER = 10**9
+LARGEST_VALUE = 10**9
 LONGEST_SPAN = timedelta(days=3660)
 MOST_PARTS = 1000
 
@@ -43,7 +43,7 @@ def _plain_values(value: object, field: str, *, on_the_wall: bool = False) -> No
     elif isinstance(value, timedelta):
         _require(timedelta() <= value <= LONGEST_SPAN, field)
     elif isinstance(value, int | float):
-        _require(abs(value) <= LARGEST_NUMBER, field)
+        _require(abs(value) <= LARGEST_VALUE, field)
 
 
 def zone(name: object) -> str | None:

@@ -10,10 +10,9 @@ from zoneinfo import ZoneInfo
 from domain import lifecycle
 from domain.memory import TASK_TYPES, Memory, Status, Trigger, TriggerKind
 from domain.messages import Document
-from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.recurrence import Repeat, day_rules, firings, instant, next_firing, wall_clock
 from domain.user import User
-from handlers.turn import Job, Turn
+from handlers.turn import Job, Result, Turn, refusal
 from storage import memories
 
 LASTS = timedelta(minutes=15)
@@ -29,6 +28,8 @@ async def feed(user: User, now: datetime) -> str:
 
 async def prepare_file(user: User, now: datetime) -> Job:
     file = Document(name="kept.ics", text=await feed(user, now))
+    if "BEGIN:VEVENT" not in file.text:
+        return refusal("calendar_empty", Result.NOTHING_TO_KEEP)
 
     async def send(turn: Turn) -> None:
         turn.file = file
@@ -78,17 +79,15 @@ def _entries(user: User, memory: Memory, most_listed: int) -> Iterator[tuple[str
                 yield f"{position}-{moment.timestamp():.0f}", {"dtstart": moment}
 
 
-def _yields_to_quiet_hours(memory: Memory, trigger: Trigger) -> bool:
-    return verdict_in_quiet_hours(memory, lifecycle.reason_of(trigger), timedelta()) is Verdict.HOLD
-
-
 def _sent_at(user: User, memory: Memory, trigger: Trigger, due_at: datetime) -> datetime:
-    is_held = _yields_to_quiet_hours(memory, trigger) and user.quiet.hold(due_at.astimezone(user.zone).time())
+    is_held = lifecycle.yields_to_quiet_hours(memory, trigger) and user.quiet.hold(due_at.astimezone(user.zone).time())
     return (user.quiet.end_after(due_at, user.zone) if is_held else due_at).astimezone(UTC)
 
 
 def _is_ever_held(user: User, memory: Memory, trigger: Trigger, repeat: Repeat) -> bool:
-    return _yields_to_quiet_hours(memory, trigger) and (bool(trigger.zone) or any(map(user.quiet.hold, repeat.times)))
+    return lifecycle.yields_to_quiet_hours(memory, trigger) and (
+        bool(trigger.zone) or any(map(user.quiet.hold, repeat.times))
+    )
 
 
 def _fits_a_rule(repeat: Repeat, zone: ZoneInfo, next_at: datetime) -> bool:

@@ -6,7 +6,7 @@ from itertools import count
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
-from domain.memory import ALL_TYPES, Evidence, Memory, MemoryType
+from domain.memory import ALL_TYPES, LIVE, Evidence, Memory, MemoryType
 from domain.messages import RESTORE, Button, Upload
 from domain.user import Asked, User
 from handlers import limits, places, settings
@@ -18,7 +18,6 @@ from handlers.turn import Job, Result, Turn, refusal
 from storage import inbox, memories, occurrences, people
 from storage import places as stored_places
 from storage.codec import new_id
-from storage.memories import LIVE
 from storage.undo import Change
 from understanding.checks import LONGEST_TEXT
 from understanding.places.names import PlaceName

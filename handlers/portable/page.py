@@ -10,15 +10,14 @@ from typing import Any
 from unicodedata import east_asian_width
 
 from domain.links import Link, LinkKind
-from domain.memory import ALL_TYPES, RECALLABLE
+from domain.memory import ALL_TYPES, LIVE, RECALLABLE
 from domain.messages import Document
 from domain.user import User
-from handlers import tidy
+from handlers import themes
 from handlers.shelf import Shelf
 from handlers.turn import Job, Turn, refusal
 from handlers.wording.words import Words
 from storage.cards import Card
-from storage.memories import LIVE
 from understanding.recall.subjects import projects_in
 from understanding.text import fold
 
@@ -39,7 +38,7 @@ async def prepare(user: User, shelf: Shelf, now: datetime) -> Job:
     if not cards:
         return refusal("map_empty")
     words = Words.of(user, now)
-    html = await asyncio.to_thread(_page, cards, await tidy.links_of(user), words)
+    html = await asyncio.to_thread(_page, cards, await themes.links_of(user), words)
 
     async def send(turn: Turn) -> None:
         turn.file = Document(name=f"kept-map-{words.today}.html", text=html)

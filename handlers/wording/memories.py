@@ -48,14 +48,13 @@ def trigger_lines(memory: Memory, words: Words) -> list[str]:
     lines = []
     if memory.open and memory.open.again_at and memory.open.snoozed:
         lines.append(words("snoozed", when=words.when(memory.open.again_at)))
-    conditions = [each for each in memory.triggers if each.kind is not TriggerKind.TIME and not each.implied]
     for trigger in memory.triggers:
-        if trigger in conditions:
+        if trigger in memory.conditions:
             lines.append(
                 condition(trigger, words) + (words("each_time") if memory.repeats and not trigger.repeat else "")
             )
         if trigger.next_at:
-            lines += _clock_lines(trigger, words, stands_by=bool(conditions) and trigger.implied)
+            lines += _clock_lines(trigger, words, stands_by=bool(memory.conditions) and trigger.implied)
     if memory.nag:
         lines.append(words("nag", span=words.span(memory.nag.every), limit=memory.nag.limit))
     return lines

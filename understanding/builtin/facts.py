@@ -12,7 +12,9 @@ def subject_of(clause: Clause) -> tuple[str, str] | None:
     for attribute in ATTRIBUTES:
         if match := clause.is_all(attribute):
             subject = clause.words(match, "subject")
-            return None if _may_be_a_person(clause, subject, attribute) else (subject, attribute)
+            if not _may_be_a_person(clause, subject, attribute):
+                return subject, attribute
+            return (subject, "residence") if clause.has("moves_house") else None
     return None
 
 

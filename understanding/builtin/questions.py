@@ -13,6 +13,7 @@ class Seeks(Enum):
     PLANS = auto()
     WAITING = auto()
     WISHES = auto()
+    THOUGHTS = auto()
     WHAT_WAS_SAID = auto()
 
 
@@ -26,6 +27,7 @@ class Question:
 _CUES = {
     "asks_waiting": Seeks.WAITING,
     "asks_wishes": Seeks.WISHES,
+    "asks_thoughts": Seeks.THOUGHTS,
     "asks_said": Seeks.WHAT_WAS_SAID,
     "agenda": Seeks.PLANS,
 }

@@ -48,6 +48,8 @@ def _whole_message(clause: Clause, text: str) -> Item | None:
         return Item(act=Act.SET_LANGUAGE, quote=text, text="zh" if language["zh"] else "en")
     if clause.is_all("acknowledgement") or not (any(map(str.isalnum, text)) or clause.is_all("done")):
         return Item(act=Act.ACKNOWLEDGE, quote=text)
+    if clause.is_all("chases"):
+        return _chase(clause)
     if is_noise(text) or (clause.has("not_meant") and not clause.has("means_it")):
         return Item(act=Act.NONE, quote=text)
     # A correction runs across commas: "no, make it Friday".
@@ -55,6 +57,15 @@ def _whole_message(clause: Clause, text: str) -> Item | None:
         return None
     return replies.revision(clause) or (
         replies.snooze(clause) if "," in clause.folded and clause.has("again") else None
+    )
+
+
+def _chase(clause: Clause) -> Item:
+    """ "If Lena hasn't replied by Friday, chase her" is one wait, and no hypothetical."""
+    found = find(clause.text)
+    text = without(clause.text, list(found.spans) if found else [])
+    return replace(
+        _stored(clause, MemoryType.ACTION), text=text, when=found.when if found else None, nag=None, waiting=True
     )
 
 
@@ -119,17 +130,21 @@ def _by_odds(clause: Clause, odds: Odds) -> Item:
     """Cue words that hint, rather than decide, tip the classifier's odds."""
     names_a_moment = bool(clause.when and (clause.when.has_time or clause.when.repeats))
     is_question = clause.text.endswith(("?", "？"))
+    is_a_statement = clause.has("about_oneself") or clause.has("denies")
     hints: dict[Label, float] = {
         Label.ACTION: (8 if names_a_moment else 4 if clause.has_trigger else 1)
         * (5 if clause.has("must") or clause.has("task") or Clause(clause.task).has("task") else 1),
         Label.KNOWLEDGE: 6 if subject_of(clause) and not names_a_moment else 1,
         Label.INTENT: 1 if not clause.has("wish") else 2 if names_a_moment else 10,
         Label.THOUGHT: 20 if clause.has("thought") else 1,
-        Label.QUERY: 20 if is_question or clause.has("question") else 0.02 if clause.has("about_oneself") else 1,
+        Label.QUERY: 20 if is_question or clause.has("question") else 0.02 if is_a_statement else 1,
         Label.NONE: (4 if is_question else 1) * (10 if clause.has("for_an_assistant") and not names_a_moment else 1),
     }
-    if clause.has("past") and not clause.has("must"):
+    is_over = clause.has("past") or (clause.has("denies") and not clause.is_all("still_open"))
+    if is_over and not clause.has("must"):
         hints |= {Label.ACTION: 0.1, Label.CANCEL: 0.1}
+    if clause.cues and clause.has_content:
+        hints[Label.DONE] = 0.02  # "once the laundry is done, fold it"
     weights = {label: chance * hints.get(label, 1) for label, chance in odds.items()}
     ranked = sorted(weights, key=weights.__getitem__, reverse=True)
     label, confidence = ranked[0], weights[ranked[0]] / sum(weights.values())

@@ -78,6 +78,8 @@ def revision(clause: Clause) -> Item | None:
     new = target.words(swap, "new") if swap else target.text
     item = pointing(Act.REVISE, clause, clause.words(match, "what") if match else "")
     when = _only_a_time(new)
+    if match and not swap and not item.text and cue("code").fullmatch(fold(new)):
+        return replace(item, when=when, new_value=new)
     if when is not None:
         # "Move the car to tomorrow" may be a new task, and "the meeting moved to 4" a meeting that Kept never had.
         text = clause.task if match and clause.words(match, "also_a_task") and not has_han(clause.text) else item.text
@@ -112,6 +114,16 @@ def _shift(clause: Clause) -> Item | None:
         item = pointing(Act.SNOOZE, clause, clause.task)
         return replace(item, when=clause.when, otherwise=as_task(clause)) if item.text else None
     return None
+
+
+def after_a_number(clause: Clause, *, is_a_reminder: bool) -> Item:
+    """For "/edit 12 …", where "move it to Friday" is no new wording."""
+    match = clause.is_all("revise")
+    if match and not pointing(Act.REVISE, clause, clause.words(match, "what")).text and clause.has("orders_a_change"):
+        clause = Clause(clause.words(match, "to"))
+    elif is_a_reminder and (item := _shift(clause)) and not item.text:
+        return item
+    return correction(clause) if is_a_reminder else Item(act=Act.REVISE, quote=clause.text, new_text=clause.text)
 
 
 def correction(new: Clause) -> Item:

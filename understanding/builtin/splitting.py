@@ -43,11 +43,11 @@ def split(text: str) -> list[Clause]:
 
 def clause_of(text: str) -> Clause:
     """Without the "um" before it and the full stop after it."""
-    text = text.strip(EDGES) or text
+    text = (text.lstrip(EDGES) if cue("ends_in_a_password").search(fold(text)) else text.strip(EDGES)) or text
     marker = _LIST_MARKER.match(fold(text))
     text = text[marker.end() :] or text if marker else text
     filler = cue("filler").match(fold(text))
-    return Clause(text[filler.end() :].strip(EDGES) or text if filler else text)
+    return Clause(text[filler.end() :].lstrip(EDGES) or text if filler else text)
 
 
 def _segments(text: str) -> list[tuple[Span, Break]]:
@@ -77,7 +77,7 @@ def _segments(text: str) -> list[tuple[Span, Break]]:
 
 
 def _is_reply(clause: Clause) -> bool:
-    return not clause.asks_to_remind and any(map(clause.is_all, _REPLIES))
+    return not (clause.asks_to_remind or clause.cues) and any(map(clause.is_all, _REPLIES))
 
 
 def _stands_alone(clause: Clause) -> bool:
@@ -88,6 +88,7 @@ def _stands_alone(clause: Clause) -> bool:
 def _starts_anew(current: Clause, coming: Clause, kind: Break, *, is_last: bool) -> bool:
     if (
         coming.has("unless_it_came")
+        or coming.has("goes_on")
         or cue("filler").fullmatch(f"{coming.folded} ")
         or current.has("second_thoughts")
         or coming.is_all("acknowledgement")
