@@ -31,14 +31,18 @@ def _engine(postgres: Postgres | None) -> str:
     return "PostgreSQL" if postgres else "SQLite"
 
 
+async def _skip_embedding() -> None:
+    """As it would be long after they were said."""
+    await sql.rows("UPDATE memories SET embedding_model = ? WHERE embedding_model = ''", DEFAULT_MODEL)
+
+
 async def _fill(url: str) -> None:
-    """The embedding model is named on each, as it would be long after they were said."""
     later = datetime.now(UTC) + timedelta(days=30)
     async with open_database(url) as database:
         for chat in range(1, PENDING_USERS + 1):
             held = [reminder(f"errand {n}", later + timedelta(minutes=n, seconds=chat)) for n in range(PENDING_EACH)]
             await database.transact(lambda chat=chat, held=held: add_user(chat, held))
-        await sql.rows("UPDATE memories SET embedding_model = ?", DEFAULT_MODEL)
+        await _skip_embedding()
         await sql.rows("CHECKPOINT" if not sql.is_sqlite() else "PRAGMA wal_checkpoint(TRUNCATE)")
 
 
@@ -58,6 +62,7 @@ async def pending(postgres: Postgres | None) -> None:
         async with open_database(on.url) as database:
             for chat, at in due.items():
                 await database.transact(lambda chat=chat, at=at: add_reminders([chat], at))
+            await _skip_embedding()
         await on.bot.start(wait=False)
         report(f"start to first reply, {_engine(postgres)}", f"{await on.reply_time(1, 'buy salt at 5pm'):.0f} ms")
         await eventually(lambda: len(on.telegram.sent) > TIMED, 180, pause=1)

@@ -4,7 +4,9 @@ import asyncio
 import random
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from statistics import median
 
 import regex
@@ -111,12 +113,12 @@ async def fix() -> None:
     report("a location fix, 1,000 fences", spread(times[1:]))
 
 
-async def voice() -> None:
+async def voice(more: Sequence[Path]) -> None:
     ours = speech.LocalWhisper(speech.DEFAULT_MODEL)
     await ours.loading.wait()
     stock = WhisperModel(str(model_folder(speech.DEFAULT_MODEL, "whisper")), device="cpu", compute_type="int8")
-    for name in ("dentist.ogg", "meeting.ogg"):
-        audio, times = (VOICE / name).read_bytes(), defaultdict(list)
+    for path in (VOICE / "dentist.ogg", VOICE / "meeting.ogg", *more):
+        audio, times = path.read_bytes(), defaultdict(list)
         for _ in range(5):
             start = time.perf_counter()
             heard = await ours.transcribe(audio, [])
@@ -127,7 +129,7 @@ async def voice() -> None:
         mine, peers = median(times["ours"]), median(times["stock"])
         verdict = "the same words" if len(words) == 1 else f"{heard!r} against {theirs!r}"
         report(
-            f"a voice note of {len(speech.decode(audio)) / speech.RATE:.1f} s",
+            f"{path.name[:24]}, {len(speech.decode(audio)) / speech.RATE:.1f} s",
             f"{mine:.2f} s; faster-whisper {peers:.2f} s; {mine / peers:.2f} of it; {verdict}",
         )
 

@@ -5,6 +5,7 @@ uv run --group bench python -m benchmarks.speed [PART]...
 
 import asyncio
 from contextlib import closing
+from pathlib import Path
 
 import click
 
@@ -17,10 +18,11 @@ ONCE = {"text": replying.text, "fix": replying.fix, "voice": replying.voice, "he
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice([*ON_BOTH_ENGINES, *ONCE]))
-def main(parts: tuple[str, ...]) -> None:
+@click.option("--recording", multiple=True, type=click.Path(exists=True, path_type=Path), help="One more for `voice`.")
+def main(parts: tuple[str, ...], recording: tuple[Path, ...]) -> None:
     for part in parts or (*ON_BOTH_ENGINES, *ONCE):
         if part in ONCE:
-            asyncio.run(ONCE[part]())
+            asyncio.run(replying.voice(recording) if part == "voice" else ONCE[part]())
             continue
         asyncio.run(ON_BOTH_ENGINES[part](None))
         with closing(Postgres(durable=True)) as postgres:

@@ -1,5 +1,6 @@
 """The sender's step: words the next message for a chat, sends it, and records what happened."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from handlers.pings import Rung
 from handlers.services import Services
 from handlers.wording.words import Words
 from storage import occurrences, outbox, users
+from storage.database import is_outage
 from storage.outbox import Ping
 
 log = logging.getLogger(__name__)
@@ -71,8 +73,19 @@ async def deliver_next(services: Services, address: Address, send: Send) -> floa
         await database.transact(lambda: _lose_touch(address, delivery.user_id, services.clock()))
     else:
         count("sent").inc()
-        await database.transact(lambda: _mark_sent(delivery, message_id, services.clock()))
+        await _record_sent(services, delivery, message_id)
     return 0
+
+
+async def _record_sent(services: Services, delivery: Delivery, message_id: str) -> None:
+    """Waits out a full disk or an absent database: giving up would send the message again."""
+    while True:
+        try:
+            return await services.database.transact(lambda: _mark_sent(delivery, message_id, services.clock()))
+        except Exception as error:
+            if not is_outage(error):
+                raise
+        await asyncio.sleep(1)
 
 
 async def _next(address: Address, now: datetime) -> Delivery | None:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from hashlib import sha256
 
 from domain.user import Address, User
+from storage import sql
 from storage.codec import dump, parse
 from storage.tables import CodeRow, IdentityRow, InboxRow, OutboxRow, PersonRow, PlaceRow, UserRow
 
@@ -52,15 +53,21 @@ def _identity(row: IdentityRow) -> Identity:
     return Identity(user_id=row.user_id, address=address, sender=row.sender, by_list=row.by_list, gone=row.gone)
 
 
+async def _read(user_id: int, locking: str = "") -> User | None:
+    """In plain SQL, since every event and every send reads its user."""
+    query = f"SELECT detail, is_owner, sharing_until FROM users WHERE id = ? {locking}"
+    for detail, is_owner, until in await sql.rows(query, user_id):
+        return parse(User, detail, id=user_id, is_owner=bool(is_owner), sharing_until=sql.moment(until))
+    return None
+
+
 async def get(user_id: int) -> User | None:
-    row = await UserRow.get_or_none(id=user_id)
-    return _user(row) if row else None
+    return await _read(user_id)
 
 
 async def lock(user_id: int) -> User | None:
     """Every transaction that changes what is a user's begins here, so they queue and never deadlock."""
-    row = await UserRow.filter(id=user_id).select_for_update(no_key=True).first()
-    return _user(row) if row else None
+    return await _read(user_id, "" if sql.is_sqlite() else "FOR NO KEY UPDATE")
 
 
 async def lock_free(user_ids: Collection[int]) -> dict[int, User]:
@@ -75,8 +82,8 @@ async def create(user: User) -> User:
 
 
 async def save(user: User) -> None:
-    detail = dump(user, without=_COLUMNS)
-    await UserRow.filter(id=user.id).update(is_owner=user.is_owner, sharing_until=user.sharing_until, detail=detail)
+    values = (user.is_owner, user.sharing_until, dump(user, without=_COLUMNS), user.id)
+    await sql.rows("UPDATE users SET is_owner = ?, sharing_until = ?, detail = ? WHERE id = ?", *values)
 
 
 async def erase(user_id: int) -> None:

@@ -105,3 +105,20 @@ async def test_sigterm_finishes_a_send_and_leaves_a_stuck_message_for_the_next_s
     await bot.start()
     await telegram.shows("Zebedee")
     assert len(telegram.containing("Just say it")) == 1
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+async def test_a_send_that_cannot_be_recorded_is_not_sent_again_and_again(bot, telegram):
+    async def fill_the_disk(_call):
+        del telegram.before["sendMessage"]
+        resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+
+    await bot.start()
+    telegram.before["sendMessage"] = fill_the_disk
+    telegram.message(text="/help")
+    await telegram.shows("Just say it")
+    await asyncio.sleep(2.5)
+    resource.prlimit(bot.child.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    telegram.message(text="buy salt")
+    await telegram.shows("buy salt")
+    assert len(telegram.containing("Just say it")) == 1

@@ -86,9 +86,9 @@ def language_of(text: str) -> Language | None:
 
 def is_traditional(text: str) -> bool | None:
     """None when the text reads the same in both scripts."""
-    traditional, simplified = (
-        sum(a != b for a, b in zip(text, in_script(text, traditional=other), strict=False)) for other in (False, True)
-    )
+    traditional = sum(a != b for a, b in zip(text, in_script(text, traditional=False), strict=False))
+    # Big5 lacks the simplified characters. Asking the converter instead would load 44 MB of phrases.
+    simplified = sum(not character.encode("big5", "ignore") for character in _HAN.findall(text))
     return None if traditional == simplified else traditional > simplified
 
 

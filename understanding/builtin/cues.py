@@ -3,11 +3,13 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
+from threading import Lock
 
 import regex
 
 from understanding.text import Pattern, pattern
 
+_compiling = Lock()
 _MACRO = regex.compile(r"%([A-Z_]+)%")
 
 
@@ -27,7 +29,8 @@ def _source(name: str) -> str:
 
 @cache
 def cue(name: str) -> Pattern:
-    return pattern(_source(name))
+    with _compiling:  # or a first message and the warm-up would each compile the same ones
+        return pattern(_source(name))
 
 
 def compile_all() -> None:
