@@ -26,7 +26,7 @@ from storage import inbox, outbox, upkeep
 from storage.database import Topic, open_database
 
 log = logging.getLogger(__name__)
-FINISH_EVENTS_SECONDS, FINISH_SENDS_SECONDS = 5.0, 3.0
+FINISH_EVENTS_SECONDS, FINISH_SENDS_SECONDS = 4.0, 2.0
 LEADER_CHECK_SECONDS = 1.0
 BACKGROUND_PATIENCE_SECONDS = 900.0
 

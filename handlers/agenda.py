@@ -47,7 +47,7 @@ def line(memory: Memory, words: Words, moment: datetime | None = None, *, whole:
     if not memory.is_live or (memory.type not in REMINDER_TYPES and all(each.implied for each in memory.triggers)):
         return wording.with_date_said(memory, words, whole=whole)
     details = [wording.condition(each, words) for each in memory.conditions]
-    if moment is None and memory.clock and memory.clock.repeat:
+    if memory.clock and memory.clock.repeat and (moment is None or len(memory.clock.repeat.times) > 1):
         details.append(repeats.describe(memory.clock.repeat, memory.clock.zone, words))
     if moment := moment or (memory.open.due_at if memory.open and is_overdue(memory) else memory.next_at):
         details.append(words.when(moment))

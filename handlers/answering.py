@@ -10,7 +10,7 @@ from handlers import agenda, listing, recall, versions
 from handlers.shelf import Mask
 from handlers.turn import Turn
 from handlers.wording import memories as wording
-from storage import memories
+from storage import memories, occurrences
 from understanding.builtin.cues import cue
 from understanding.builtin.questions import Question, Seeks, question_in
 from understanding.keywords import share_found
@@ -37,6 +37,8 @@ async def answer(turn: Turn, item: Item) -> None:
     try:
         if picked:
             await _show(turn, picked)
+        elif question.seeks is Seeks.HELP:
+            turn.tell("help")
         elif question.seeks is Seeks.WAITING:
             awaited = [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting]
             _list(turn, awaited, "nobody_awaited")
@@ -104,7 +106,7 @@ async def _waiting_on(turn: Turn, topic: str) -> list[Memory]:
         key
         for kind in (TriggerKind.LOCATION, TriggerKind.PERSON)
         for key, trigger in await memories.triggers(turn.user.id, kind)
-        if not trigger.implied and share_found(trigger.words, topic) == 1
+        if not trigger.implied and share_found(trigger.words, topic) == 1 and share_found(topic, trigger.words) > 0.5
     ]
     return await turn.load(*ids)
 
@@ -162,6 +164,9 @@ async def _show(turn: Turn, found: list[Memory], heading: str | None = None) -> 
     words = turn.words
     for memory in found:
         timing = wording.trigger_lines(memory, words) if memory.type in TASK_TYPES and memory.is_live else []
+        # "Did I take my pill?"
+        if memory.repeats and (last := await occurrences.latest(memory.id)):
+            timing.append(words(f"last_{last.outcome}", when=words.when(last.due_at)))
         lines = [words(heading)] if heading and memory is found[0] else []
         turn.say("\n".join([*lines, wording.with_date_said(memory, words), *timing]), memory)
     if len(found) == 1 and await memories.earlier_versions(turn.user.id, [found[0].id]):

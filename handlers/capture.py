@@ -6,11 +6,13 @@ from typing import Any
 
 from domain.memory import TASK_TYPES, Attachment, Evidence, Memory, Status, Trigger
 from domain.user import Asked
-from handlers import conditions, limits, people, receipt, targets, versions
+from handlers import agenda, conditions, limits, people, receipt, targets, versions
 from handlers.turn import Result, Turn
+from handlers.wording import memories as wording
 from understanding import drafting
 from understanding.builtin.clause import Clause
 from understanding.drafting import Draft
+from understanding.keywords import is_specific
 from understanding.reading import Act, Item, Utterance
 from understanding.recall.subjects import same_value
 from understanding.text import fold
@@ -39,7 +41,7 @@ async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
         await receipt.give(turn, twin, heading="already_kept")
         return
     if still_open := await _said_to_be_open(turn, item):
-        await receipt.give(turn, still_open, heading="already_kept")
+        await receipt.give(turn, still_open, heading="is_still_open")
         return
     if not await limits.has_room(turn, 1):
         return
@@ -56,6 +58,7 @@ async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
         memory = await turn.create(new)
     await people.learn(turn, memory)
     await receipt.give(turn, memory, draft.timing, heading=heading)
+    await _warn_if_unchanged(turn, item)
     if item.is_blank and not draft.timing.problem:
         turn.tell("ask_what")
         turn.ask(Asked.WHAT, memory=memory)
@@ -67,6 +70,15 @@ async def _said_to_be_open(turn: Turn, item: Item) -> Memory | None:
     match = clause.is_all("still_open") if turn.reader and not (item.when or item.cues or item.nag) else None
     found = await targets.named(turn, clause.words(match, "what"), TASK_TYPES) if match else []
     return next((each for each in found if each.waiting or not item.waiting), None)
+
+
+async def _warn_if_unchanged(turn: Turn, item: Item) -> None:
+    """医生说优甲乐改成一片半 was kept, but the reminder still has the old dose."""
+    clause = Clause(item.quote[:200])
+    match = clause.is_all("tells_a_change") if turn.reader else None
+    words = clause.words(match, "what") if match else ""
+    for old in (await targets.named(turn, words, agenda.REMINDER_TYPES))[:3] if is_specific(words) else ():
+        turn.tell("left_as_it_was", label=wording.label(old), number=old.number)
 
 
 def _said_by_both(old: Memory, new: Memory) -> tuple[Evidence, ...]:

@@ -6,17 +6,19 @@ from datetime import datetime
 
 import numpy as np
 
-from domain.memory import ALL_TYPES, RECALLABLE, Status
+from domain.memory import ALL_TYPES, RECALLABLE, MemoryType, Status
 from domain.ranking import Scores, best_slots
 from handlers.shelf import Mask, Shelf, searchable
 from storage.cards import Card
+from understanding.builtin.cues import cue
 from understanding.keywords import share_found
 from understanding.recall.clues import Clues, belongs_to_another
-from understanding.text import has_han
+from understanding.text import fold, has_han
 
 CANDIDATES = 30
 MOST_ANSWERS = 3
 WORTH_SHOWING, AS_GOOD = 0.25, 0.06
+SYNONYMOUS = 0.55
 COLD_WEIGHT = 0.8
 
 
@@ -52,7 +54,18 @@ def answers(shelf: Shelf, question: str, vectors: Mapping[str, Scores], allowed:
     )
     hits = sorted(filter(None, judged), key=_standing, reverse=True)
     others = [hit for hit in hits[1:] if hit.is_sure and hits[0].is_sure and hit.strength > hits[0].strength - AS_GOOD]
-    return (hits[:1] + others)[:MOST_ANSWERS]
+    updates = [hit for hit in hits[1:] if _may_update(hit, hits[0], clues)]
+    updates.sort(key=lambda hit: hit.card.said_at, reverse=True)
+    return list({hit.card.id: hit for hit in (*updates[: MOST_ANSWERS - 1], *hits[:1], *others)}.values())[
+        :MOST_ANSWERS
+    ]
+
+
+def _may_update(hit: Hit, best: Hit, clues: Clues) -> bool:
+    """Both facts were kept, as their subjects differ in wording. The one that tells of a change since comes first."""
+    is_later = hit.card.type is MemoryType.KNOWLEDGE and hit.card.said_at > best.card.said_at
+    is_alike = hit.is_anothers == best.is_anothers and share_found(clues.thing, hit.card.text) == 1
+    return is_later and is_alike and cue("is_news").search(fold(hit.card.text)) is not None
 
 
 def _standing(hit: Hit) -> tuple[bool, float, datetime]:
@@ -74,6 +87,6 @@ def _judged(clues: Clues, card: Card, similarity: float | None) -> Hit | None:
         # Within one language, a match in sound alone is more often a look-alike: the gas account for the water account.
         is_another_language = has_han(text) != has_han(clues.thing)
         is_sure = similarity >= (0.25 if coverage >= 0.7 or not clues.thing else 0.45 if is_another_language else 0.6)
-        if not (is_sure or is_another_language or coverage or clues.holds):
+        if clues.is_one_name and not (is_another_language or coverage or similarity >= SYNONYMOUS):
             return None  # 户口本 is a paper too, but no passport
     return Hit(card, strength - 0.15 * is_anothers, bool(is_sure), is_anothers) if strength >= WORTH_SHOWING else None

@@ -4,15 +4,18 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from domain.memory import TASK_TYPES, Memory, MemoryType
+from domain.memory import TASK_TYPES, Memory, MemoryType, Status
 from domain.messages import Button
 from domain.user import Asked
 from handlers import agenda
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from storage import memories, outbox
+from understanding.builtin.clause import Clause
+from understanding.builtin.cues import cue
 from understanding.keywords import is_specific, share_found
 from understanding.reading import Act, Item
+from understanding.text import fold
 from understanding.when.days import ImpossibleTime, day_range
 from understanding.when.resolve import resolve
 
@@ -119,6 +122,8 @@ async def _by_context(turn: Turn, item: Item) -> Meant:
             )
             candidates = with_its_verb or [each for each in in_focus if each.type in TASK_TYPES]
             return Meant(sorted(candidates, key=lambda each: each.id), is_settled=False, is_named=False)
+        if others := await _others_with_its_verb(turn, item, ringing):
+            return Meant([*others, *ringing], is_settled=False, is_named=False)
         found = ringing
     elif is_asked and dialogue.question:
         found = await turn.load(*dialogue.question.memory_ids)
@@ -131,8 +136,25 @@ async def _by_context(turn: Turn, item: Item) -> Meant:
     else:
         found = (await _last_shown(turn) if dialogue.ping_came_last else in_focus) or ringing
     if len(found) > 1 and item.act is Act.DONE:
-        found = [memory for memory in found if share_found(item.new_text or item.text, memory.text)] or found
+        # "Took it" rules out "call the bank", but not a bare "blood pressure pill".
+        fitting = [each for each in found if share_found(item.new_text or item.text, each.text)]
+        found = (
+            fitting if fitting and all(each in fitting or Clause(each.text).has("task") for each in found) else found
+        )
     return Meant(found, is_settled=len(found) == 1 or item.everything or item.act is Act.SNOOZE, is_named=False)
+
+
+async def _others_with_its_verb(turn: Turn, item: Item, ringing: list[Memory]) -> list[Memory]:
+    """还给她了 is not about the phone call that rang last, if there is something to give back."""
+    verb = cue("done_verb").match(fold(item.quote))
+
+    def has_it(text: str) -> bool:
+        return verb is not None and (verb["verb"] in fold(text) or share_found(verb["verb"], text) == 1)
+
+    if verb is None or any(has_it(each.text) for each in ringing):
+        return []
+    tasks = turn.shelf.cards_of([MemoryType.ACTION], [Status.ACTIVE])
+    return await turn.load(*[card.id for card in tasks if has_it(card.text)][-3:])
 
 
 def say_none(turn: Turn, item: Item, meant: Meant) -> None:

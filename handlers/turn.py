@@ -76,7 +76,8 @@ class Turn:
         self._shown += [memory.id for memory in shown if memory.id not in self._shown]
 
     def tell(self, key: str, /, **values: object) -> None:
-        self.say(self.words(key, **values))
+        if (text := self.words(key, **values)) not in self._blocks:
+            self.say(text)
 
     def offer(self, *buttons: Button) -> None:
         if buttons:

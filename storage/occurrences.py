@@ -34,6 +34,10 @@ async def open_for(memory_ids: Collection[int]) -> dict[int, Occurrence]:
     return {each.memory_id: each for each in found}
 
 
+async def latest(memory_id: int) -> Occurrence | None:
+    return next(iter(await _where(f"memory_id = {memory_id:d} ORDER BY due_at DESC LIMIT 1")), None)
+
+
 async def load(user_id: int, ids: Collection[int]) -> dict[int, Occurrence]:
     possible = sql.among(key for key in ids if 0 < key <= LARGEST_ID)
     return {each.id: each for each in await _where(f"id IN {possible} AND user_id = {user_id:d}")}

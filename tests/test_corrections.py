@@ -419,3 +419,62 @@ async def test_stopping_the_nagging_leaves_a_chosen_snooze(chat):
     await chat.say("in 2 hours", "11:00")
     await chat.say("stop nagging")
     assert await chat.times_until("23:00") == ["03-10 13:00"]
+
+
+async def test_those_reminders_are_the_ones_just_named_not_the_last_shown(chat):
+    await chat.say("take the antibiotics every day at 8pm")
+    await chat.say("dentist Thursday at 3")
+    await chat.say("I finished the antibiotics, stop those reminders")
+    assert [memory.status for memory in await chat.stored()] == ["archived", "active"]
+
+
+@pytest.mark.parametrize(
+    ("said", "change", "rings"),
+    [
+        ("heart pill every morning at 8", "the doctor changed my heart pill to evenings at 9", "03-10 21:00"),
+        ("周四下午三点打疫苗", "疫苗改到周五，时间不变", "03-12 15:00"),
+    ],
+)
+async def test_a_change_that_is_told_as_news_moves_the_reminder(chat, said, change, rings):
+    await chat.say(said)
+    assert (await chat.say(change)).next == rings and len(await chat.stored()) == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "news"),
+    [
+        ("每天早上八点吃一片优甲乐", "医生说优甲乐改成一片半"),
+        ("take 5 mg warfarin every day at 6pm", "the nurse reduced my warfarin dose to 3 mg"),
+    ],
+)
+async def test_a_change_that_kept_did_not_make_is_pointed_out(chat, said, news):
+    await chat.say(said)
+    assert "/edit 1" in (await chat.say(news)).text
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "reply"),
+    [
+        ("十点半给物业打电话", "下次碰到王姐记得把饭盒还她", "还给她了"),
+        ("call the bank at 10:30", "pay the rent on Friday", "paid"),
+        ("take my amoxicillin at 10:30", "blood pressure pill at 10:30", "took it"),
+    ],
+)
+async def test_a_verb_that_may_mean_another_task_is_asked_about(chat, first, second, reply):
+    await chat.say(first)
+    await chat.say(second)
+    assert len((await chat.say(reply, "10:40")).memories) == 2
+    assert all(memory.is_live for memory in await chat.stored())
+
+
+async def test_what_is_said_to_be_left_is_kept_and_a_list_that_is_done_is_not(chat):
+    await chat.say("buy milk and eggs")
+    await chat.say("bought the milk and eggs")
+    await chat.say("买创可贴")
+    await chat.say("创可贴买好了，酱油还没买")
+    assert [memory.text for memory in await chat.stored() if memory.is_live] == ["酱油还没买"]
+
+
+async def test_a_course_is_shown_to_end_on_the_day_of_its_last_dose(chat):
+    assert "until Sat 13 Mar" in (await chat.say("take the pills twice a day for 3 days", "03-11 07:00")).text
+    assert (await chat.times_until("03-20 10:00"))[-1] == "03-13 21:00"

@@ -175,6 +175,8 @@ async def test_no_question_prompt_or_file_holds_another_users_memory(model_chat,
     ("old", "new"),
     [
         ("I lent my ladder to Dave", "Priya has my ladder now"),
+        ("spare key is with the neighbour", "took the spare key back, it's in the kitchen drawer now"),
+        ("the door code is 4410", "the door code changed to 1530"),
         ("Anna lives in Leeds", "Anna moved to Bristol"),
         ("小王住在徐汇", "小王搬到浦东了"),
         ("电钻在阳台", "电钻借给老李了"),
@@ -193,3 +195,26 @@ async def test_thoughts_can_be_asked_for(chat, question):
     await chat.say("I think short meetings work better")
     await chat.say("call Ida at 3pm")
     assert (await chat.say(question)).texts == ["I think short meetings work better"]
+
+
+async def test_of_two_facts_that_were_both_kept_the_one_that_tells_of_a_change_comes_first(chat):
+    await chat.say("家里门锁密码是582916")
+    await chat.say("门锁密码改成770342了", "11:00")
+    assert (await chat.say("门锁密码是啥")).texts == ["门锁密码改成770342了", "家里门锁密码是582916"]
+
+
+async def test_whether_the_pill_was_taken_is_in_the_answer(chat):
+    await chat.say("take the pill every day at 11am")
+    assert "11:00: not marked done" in (await chat.say("did I take my pill today?", "12:00")).text
+    await chat.press("done")
+    assert "11:00: done" in (await chat.say("did I take my pill today?")).text
+
+
+async def test_a_place_in_a_question_does_not_make_its_errand_the_answer(chat):
+    await chat.say("when I leave the office grab the umbrella")
+    assert (await chat.say("what's the office wifi?")).texts == []
+
+
+async def test_a_debt_is_found_though_it_is_no_wait(chat):
+    await chat.say("Tom owes me 200")
+    assert (await chat.say("who owes me money?")).texts == ["Tom owes me 200"]

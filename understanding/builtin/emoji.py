@@ -3,7 +3,8 @@
 from understanding.text import pattern
 
 _PICTURES = {
-    "💊": r"药|胰岛素|维生素|\b(?:pills?|meds|medicine|medication|tablets?|insulin|vitamins?|antibiotics?|drops)\b",
+    "💊": r"药|胰岛素|维生素|头孢|cillin\b"
+    r"|\b(?:pills?|meds|medicine|medication|(?<!washer )tablets?|insulin|vitamins?|antibiotics?|drops)\b",
     "📞": r"电话|\b(?:call|phone|ring)\b",
     "🩺": r"医院|医生|牙医|体检|复查|\b(?:dentist|doctor|hospital|clinic)\b",
     "🎂": r"生日|\bbirthday\b",

@@ -10,6 +10,7 @@ from understanding.text import blank, fold
 
 class Seeks(Enum):
     ANYTHING = auto()
+    HELP = auto()
     PLANS = auto()
     WAITING = auto()
     WISHES = auto()
@@ -25,6 +26,7 @@ class Question:
 
 
 _CUES = {
+    "asks_for_help": Seeks.HELP,
     "asks_waiting": Seeks.WAITING,
     "asks_wishes": Seeks.WISHES,
     "asks_thoughts": Seeks.THOUGHTS,

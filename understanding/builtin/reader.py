@@ -11,6 +11,7 @@ from understanding.builtin.cues import cue
 from understanding.builtin.emoji import emoji_for
 from understanding.builtin.facts import subject_of
 from understanding.builtin.splitting import clause_of, split
+from understanding.keywords import is_specific
 from understanding.noise import is_noise
 from understanding.reading import MOST_ITEMS, Act, Item
 from understanding.text import fold
@@ -48,6 +49,8 @@ def _whole_message(clause: Clause, text: str) -> Item | None:
         return Item(act=Act.SET_LANGUAGE, quote=text, text="zh" if language["zh"] else "en")
     if clause.is_all("acknowledgement") or not (any(map(str.isalnum, text)) or clause.is_all("done")):
         return Item(act=Act.ACKNOWLEDGE, quote=text)
+    if clause.is_all("asks_for_help"):
+        return _question(clause)
     if clause.is_all("chases"):
         return _chase(clause)
     if is_noise(text) or (clause.has("not_meant") and not clause.has("means_it")):
@@ -189,6 +192,10 @@ def _stored(clause: Clause, kind: MemoryType) -> Item:
 
 def _in_context(item: Item, clause: Clause, before: Item, text: str) -> Item:
     """What a clause takes from the one before it."""
+    if item.act is Act.CANCEL and is_specific(before.text) and before.act is Act.DONE and clause.has("points_back"):
+        return replace(item, text=before.text)  # "I finished the antibiotics, stop those reminders"
+    if before.act is Act.DONE and (left := clause.is_all("still_open")) and is_specific(clause.words(left, "what")):
+        return _stored(clause, MemoryType.ACTION)
     if before.act is Act.DONE and clause.is_all("not_yet"):
         return Item(act=Act.ACKNOWLEDGE, quote=clause.text)  # 盐买了，酱油没货: the second stays as it is
     if item.act is not Act.STORE or item.type is not MemoryType.ACTION or before.when is None or item.cues:

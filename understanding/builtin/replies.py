@@ -78,8 +78,11 @@ def revision(clause: Clause) -> Item | None:
     new = target.words(swap, "new") if swap else target.text
     item = pointing(Act.REVISE, clause, clause.words(match, "what") if match else "")
     when = _only_a_time(new)
-    if match and not swap and not item.text and cue("code").fullmatch(fold(new)):
-        return replace(item, when=when, new_value=new)
+    if match and not swap and cue("code").fullmatch(fold(new)):
+        if not item.text:
+            return replace(item, when=when, new_value=new)
+        if subject_of(clause) and len(new) > 2 and new.isdigit():
+            return None  # "the door code changed to 1530" is no time
     if when is not None:
         # "Move the car to tomorrow" may be a new task, and "the meeting moved to 4" a meeting that Kept never had.
         text = clause.task if match and clause.words(match, "also_a_task") and not has_han(clause.text) else item.text
@@ -156,11 +159,10 @@ def snooze(clause: Clause) -> Item | None:
         names_a_task = item.text and clause.asks_to_remind
         later = item.when or (When(delay=timedelta(hours=1)) if not item.text else None)
         text = cue("snooze_word").sub("", item.text).strip()
-        return (
-            None
-            if names_a_task or (later is None and text)
-            else replace(item, text=text, when=later, shifts=clause.has("shifts"))
-        )
+        if names_a_task or (later is None and text):
+            return None
+        otherwise = as_task(clause) if clause.has("again") and clause.when else None
+        return replace(item, text=text, when=later, shifts=clause.has("shifts"), otherwise=otherwise)
     is_empty = not clause.task or cue("contentless").fullmatch(fold(clause.task))
     if is_empty and not clause.cues and (clause.nag or clause.time):
         act = Act.REVISE if clause.nag or (clause.when and (clause.when.lead or clause.when.repeats)) else Act.SNOOZE

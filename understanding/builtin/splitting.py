@@ -24,7 +24,7 @@ _BREAKS = (
     (pattern(r"(?:[。;]|(?<=[!?])(?![!?])|(?<!\b(?:dr|mr|mrs|ms|st|no|[ap]\.m|[a-z]))\.(?= |$))\s*"), Break.SENTENCE),
     (pattern(r"(?<!\d),\s*|,(?!\d)\s*"), Break.SOFT),
 )
-_REPLIES = ("done", "reported", "skip", "cancel", "ended", "arrived", "met", "not_yet", "undo")
+_REPLIES = ("done", "reported", "skip", "cancel", "ended", "arrived", "left", "met", "not_yet", "undo")
 
 
 def split(text: str) -> list[Clause]:
@@ -103,7 +103,7 @@ def _starts_anew(current: Clause, coming: Clause, kind: Break, *, is_last: bool)
     if not current.has_content or any(map(current.is_all, ("acknowledgement", "busy"))):
         return bool(_is_reply(current) or (current.time and current.is_all("snooze")))
     if current.is_all("reported") and not current.has_trigger:
-        return True
+        return not (kind is Break.SOFT and _is_a_thing(coming) and not coming.has_trigger)
     if kind is Break.SOFT and current.has("task") and not current.has_trigger and _is_a_thing(coming):
         return False
     if kind is Break.FIRM:

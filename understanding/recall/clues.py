@@ -14,7 +14,7 @@ _OWN = pattern(r"\b(?:my|i)\b|我(?!们)")
 _OWNS = pattern(r"'s\b|s'|的")
 _ASKING = pattern(
     r"\b(?:what|which|where|who|how|when)(?:'?s)?\b|\b(?:is|are|was|does|do|did|my|our|the|i|we|for|of)\b|'s\b"
-    r"|是?(?:什么|啥|多少)|放?在?哪[里儿个]?了?|来着|[我的是呢吗?]"
+    r"|是?(?:什么|啥|多少)|放?在?哪[里儿个]?了?|来着|(?<= )[儿里]了?$|[我的是呢吗?]"
 )
 
 
@@ -92,11 +92,18 @@ class Clues:
     def names_someone(self) -> bool:
         return bool(self.relatives or self.names)
 
+    @property
+    def is_one_name(self) -> bool:
+        """Whether it asks for a thing by its name, rather than describing it."""
+        parts = list(filter(is_specific, self.thing.split()))
+        is_short = len(parts) == 1 and len(parts[0]) <= 5 if has_han(self.thing) else 0 < len(parts) <= 2
+        return is_short and not self.names_someone
+
     def has_the_people(self, text: str) -> bool:
-        """A name cannot be looked for in the other language's script."""
+        """A name cannot be looked for in the other language's script, where any name may be it."""
         folded = fold(text)
         theirs = {key for keys, _ in _relatives_in(folded) for key in keys}
-        findable = (name for name in self.names if has_han(name) == has_han(text))
+        findable = (name for name in self.names if has_han(name) == has_han(text) or not _names_in(text))
         return all(keys & theirs for keys in self.relatives) and all(holds_word(folded, name) for name in findable)
 
     def has_the_aspect(self, text: str) -> bool:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from domain import calendars
 from domain.lifecycle import DEFAULT_TIME, NIGHT_ENDS
 from domain.memory import Trigger, TriggerKind
-from domain.recurrence import LAST_YEAR, Repeat, Unit, firings, instant, next_firing, wall_clock
+from domain.recurrence import LAST_YEAR, Repeat, Unit, firings, instant, latest_firing, next_firing, wall_clock
 from understanding.when.clocks import DAY, HALF_DAY, as_time, clock_readings, since_midnight
 from understanding.when.days import ImpossibleTime, candidate_days
 from understanding.when.phrase import WEEKEND, Part, When
@@ -272,8 +272,8 @@ def _until(when: When, repeat: Repeat, now: datetime, zone: ZoneInfo) -> datetim
     if coming and when.count:
         return wall_clock(coming[-1], zone) + repeat.lead
     if coming and when.lasting:
-        first = wall_clock(coming[0], zone) + repeat.lead
-        return first + when.lasting - timedelta(minutes=1)
+        end = instant(wall_clock(coming[0], zone) + when.lasting - timedelta(minutes=1), zone)
+        return wall_clock(latest_firing(repeat, zone, since=coming[0], now=end), zone) + repeat.lead
     if repeat.step and when.days_ahead is not None:  # "every hour today"
         return datetime.combine(repeat.start, time(23, 59))
     return None
