@@ -9,7 +9,7 @@ run: $(UV)
 	@$(RUN) --no-dev kept run --or-chat
 
 test: $(UV)
-	$(RUN) pytest -n 2
+	$(RUN) pytest -n 2 --dist worksteal
 
 check: $(UV)
 	$(RUN) ruff check .

@@ -35,18 +35,26 @@ async def by_words(turn: Turn, item: Item) -> None:
 
 
 async def _close(turn: Turn, memory: Memory, item: Item, *, is_named: bool) -> None:
-    if item.act is Act.DONE:
-        rest = left_to_do(memory.text, item.text) if memory.type is MemoryType.ACTION and memory.is_live else None
-        if rest:
-            memory = await turn.change(memory, replace(memory, text=rest))
-            turn.say(f"{turn.words('partly_done')}\n{wording.in_full(memory, turn.words)}", memory)
-        else:
-            await complete(turn, memory, may_be_early=is_named)
+    if memory.type is MemoryType.ACTION and memory.is_live and (rest := left_to_do(memory.text, item.text)):
+        memory = await turn.change(memory, replace(memory, text=rest))
+        heading = turn.words("partly_done" if item.act is Act.DONE else "partly_cancelled")
+        turn.say(f"{heading}\n{wording.in_full(memory, turn.words)}", memory)
+    elif item.act is Act.DONE:
+        await complete(turn, memory, may_be_early=is_named)
     elif item.act is Act.SKIP or (item.when and item.when.has_day and memory.clock and memory.clock.repeat):
         # 周三周四不用提醒打卡 drops those days, not the series.
         await (cancel(turn, memory) if item.when and item.when.repeats else skip(turn, memory, item.when))
     else:
         await cancel(turn, memory)
+
+
+async def offer_done(turn: Turn) -> bool:
+    """A "yep" to a ping may or may not mean that it is done, and a thumbs-up would leave that in doubt."""
+    dialogue = turn.user.dialogue
+    ringing = [each for each in await turn.load(*dialogue.pinged) if each.open] if dialogue.ping_came_last else []
+    if ringing:
+        targets.ask_which(turn, ringing, "done", lambda memory: f"m{memory.id}", "mark_done")
+    return bool(ringing)
 
 
 def _is_open_task(turn: Turn, memory: Memory) -> bool:

@@ -16,6 +16,7 @@ from handlers import (
 )
 from handlers.turn import Turn
 from storage import inbox, memories
+from understanding.builtin.clause import Clause
 from understanding.reading import Act, Item, Reading
 
 
@@ -76,6 +77,8 @@ async def _act(turn: Turn, item: Item) -> None:
             settings.fix_language(turn, Language(item.text))
         case Act.ACKNOWLEDGE | Act.NONE if turn.event.has_attachment:
             await capture.note(turn, item.quote)
+        case Act.ACKNOWLEDGE if Clause(item.quote).is_all("affirms") and await closing.offer_done(turn):
+            pass
         case Act.ACKNOWLEDGE:
             turn.silent = True
             turn.tell("acknowledged")

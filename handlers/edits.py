@@ -36,7 +36,9 @@ async def _rewrite(turn: Turn, old: Memory, item: Item) -> None:
     new = replace(draft.memory, id=old.id, number=old.number, evidence=(*draft.memory.evidence, *later))
     timing, clock = draft.timing, new.clock
     as_it_stands = replace(new, type=old.type, triggers=old.triggers, open=old.open, status=old.status)
-    had_none = all(each.implied for each in new.triggers) and not Clause(first.quote).has_trigger
+    had_none = (
+        old.type is new.type and all(each.implied for each in new.triggers) and not Clause(first.quote).has_trigger
+    )
     if old.triggers and new.triggers and (had_none or _timing_words(first.quote) == _timing_words(item.quote)):
         new, timing = as_it_stands, Timing()  # mending a typo undoes no Done, pause or correction
     elif clock and clock.next_at and clock.next_at <= turn.now:
@@ -48,10 +50,10 @@ async def _rewrite(turn: Turn, old: Memory, item: Item) -> None:
     new = await turn.change(old, lifecycle.paused(new) if old.status is Status.PAUSED and new.is_live else new)
     await people.learn(turn, new)
     await receipt.give(turn, new, timing, heading="changed")
-    await versions.close_earlier(turn, new)
+    await versions.follow_edit(turn, old, new)
 
 
 def _timing_words(quote: str) -> object:
     """Words with no time that Kept's resolver knows may have had one for the model, so those count whole."""
     clause = Clause(quote)
-    return (clause.when, clause.cues) if clause.has_trigger else quote
+    return (clause.when, clause.cues, clause.has("every_time"), clause.has("wish")) if clause.has_trigger else quote

@@ -1,7 +1,7 @@
 """Which memories answer a question, and how surely. The thresholds were set on the default embedding model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
@@ -11,7 +11,7 @@ from domain.ranking import Scores, best_slots
 from handlers.shelf import Mask, Shelf, searchable
 from storage.cards import Card
 from understanding.builtin.cues import cue
-from understanding.keywords import share_found
+from understanding.keywords import share_found, words_in_common
 from understanding.recall.clues import Clues, belongs_to_another
 from understanding.text import fold, has_han
 
@@ -54,18 +54,29 @@ def answers(shelf: Shelf, question: str, vectors: Mapping[str, Scores], allowed:
     )
     hits = sorted(filter(None, judged), key=_standing, reverse=True)
     others = [hit for hit in hits[1:] if hit.is_sure and hits[0].is_sure and hit.strength > hits[0].strength - AS_GOOD]
-    updates = [hit for hit in hits[1:] if _may_update(hit, hits[0], clues)]
-    updates.sort(key=lambda hit: hit.card.said_at, reverse=True)
-    return list({hit.card.id: hit for hit in (*updates[: MOST_ANSWERS - 1], *hits[:1], *others)}.values())[
-        :MOST_ANSWERS
+    return _with_later_news(shelf, clues, (hits[:1] + others)[:MOST_ANSWERS], allowed) if hits else []
+
+
+def _with_later_news(shelf: Shelf, clues: Clues, hits: list[Hit], allowed: Mask) -> list[Hit]:
+    """Facts that differ in wording are both kept. The answer must not be the old one alone."""
+    best = hits[0]
+
+    def is_news(card: Card) -> bool:
+        is_later = card.type is best.card.type is MemoryType.KNOWLEDGE and card.said_at > best.card.said_at
+        if not is_later or not cue("is_news").search(fold(card.text)):
+            return False
+        return clues.has_the_people(card.text) and words_in_common(card.text, best.card.text) >= 2
+
+    scores, _ = shelf.scores(best.card.text, None)
+    later = [
+        card for slot in best_slots(scores, allowed & (scores > 0), CANDIDATES) if is_news(card := shelf.cards[slot])
     ]
-
-
-def _may_update(hit: Hit, best: Hit, clues: Clues) -> bool:
-    """Both facts were kept, as their subjects differ in wording. The one that tells of a change since comes first."""
-    is_later = hit.card.type is MemoryType.KNOWLEDGE and hit.card.said_at > best.card.said_at
-    is_alike = hit.is_anothers == best.is_anothers and share_found(clues.thing, hit.card.text) == 1
-    return is_later and is_alike and cue("is_news").search(fold(hit.card.text)) is not None
+    if not later:
+        return hits
+    news = replace(best, card=max(later, key=lambda card: card.said_at))
+    rest = [hit for hit in hits if hit.card.id != news.card.id][: MOST_ANSWERS - 1]
+    is_alike = belongs_to_another(news.card.text) == belongs_to_another(best.card.text)
+    return [news, *rest] if is_alike and share_found(clues.thing, news.card.text) == 1 else [*rest, news]
 
 
 def _standing(hit: Hit) -> tuple[bool, float, datetime]:

@@ -2,20 +2,19 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from difflib import SequenceMatcher
 from zoneinfo import ZoneInfo
 
 import regex
 
 from domain import lifecycle
 from domain.memory import ALL_TYPES, TASK_TYPES, Evidence, Memory, MemoryType, Status, Trigger, TriggerKind
-from handlers import agenda, capture, conditions, people, receipt, targets
+from handlers import agenda, capture, conditions, pausing, people, receipt, targets
 from handlers.turn import Turn
 from handlers.wording import memories as wording
-from understanding.builtin.cues import cue
 from understanding.drafting import triggers_for
 from understanding.keywords import share_found
 from understanding.reading import Act, Item
+from understanding.slips import slip_in
 from understanding.text import fold
 from understanding.when.amend import amended
 from understanding.when.phrase import When
@@ -27,7 +26,7 @@ DEFAULT_SNOOZE = When(delay=timedelta(hours=1))
 async def by_words(turn: Turn, item: Item) -> None:
     is_rewording = bool(item.new_text) and not item.when and not item.cues
     meant = await targets.find(turn, item, ALL_TYPES if is_rewording else TASK_TYPES)
-    if item.new_value and len(meant.memories) == 1 and (slip := _slip_in(meant.memories[0], item.new_value)):
+    if item.new_value and len(meant.memories) == 1 and (slip := slip_in(meant.memories[0], item)):
         mended = Item(act=Act.REVISE, quote=item.quote, new_text=item.new_value, replaced_text=slip)
         await apply(turn, meant.memories[0], mended)
     elif item.new_value and not item.when:
@@ -44,24 +43,14 @@ async def by_words(turn: Turn, item: Item) -> None:
         _ask_which(turn, meant.memories, item)
 
 
-def _slip_in(memory: Memory, value: str) -> str | None:
-    """The number or code in a fact that "I meant 4401" is about: the one most like it in shape."""
-    if memory.type is not MemoryType.KNOWLEDGE:
-        return None
-    found = [memory.text[slice(*match.span())] for match in cue("code").finditer(fold(memory.text))]
-    return max(found[::-1], key=lambda each: SequenceMatcher(a=_shape(each), b=_shape(value)).ratio(), default=None)
-
-
-def _shape(code: str) -> str:
-    return "".join("9" if each.isdigit() else "a" if each.isalpha() else each for each in code)
-
-
 def _fits(turn: Turn, memory: Memory, item: Item) -> bool:
     """For words that could as well be a new thing."""
     if item.replaced_text:
         return fold(item.replaced_text) in fold(memory.text)
     if item.text or turn.event.reply_to or item.act is Act.REVISE:
         return True
+    if item.otherwise and not item.otherwise.is_blank:
+        return memory.open is not None
     return memory.open is not None or memory.clock is None or memory.clock.implied
 
 
@@ -80,7 +69,6 @@ def _is_snooze(memory: Memory, item: Item) -> bool:
     """While a reminder rings, a new time puts that ringing off. Changing a series takes a correction."""
     if (
         memory.open is None
-        or not memory.is_live
         or item.cues
         or item.nag
         or (item.when and (item.when.repeats or not (item.when.has_day or item.when.has_time)))
@@ -100,6 +88,16 @@ def _timing(turn: Turn, memory: Memory, item: Item) -> Timing:
 
 
 async def apply(turn: Turn, memory: Memory, item: Item) -> None:
+    if memory.status is not Status.PAUSED:
+        await _apply(turn, memory, item)
+        return
+    # A correction needs the times that the pause holds back, and does not end the pause.
+    if item.act is not Act.SNOOZE:
+        await _apply(turn, await turn.change(memory, lifecycle.resumed(memory, turn.user.zone, turn.now)), item)
+    await pausing.pause(turn, *await turn.load(memory.id))
+
+
+async def _apply(turn: Turn, memory: Memory, item: Item) -> None:
     clock = memory.clock
     if item.when and item.when.said().keys() == {"zone"} and clock and clock.repeat:
         await pin(turn, memory, item.when.zone)
@@ -110,8 +108,6 @@ async def apply(turn: Turn, memory: Memory, item: Item) -> None:
     timing = _timing(turn, memory, item)
     if timing.problem:
         await receipt.give(turn, memory, timing)
-    elif memory.status is Status.PAUSED and item.act is Act.SNOOZE:
-        turn.say(turn.words("paused", label=wording.label(memory), number=memory.number), memory)
     elif _is_snooze(memory, item) and timing.first:
         await snooze(turn, memory, timing.first)
     elif item.act is Act.SNOOZE and memory.repeats and timing.first:

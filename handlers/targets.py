@@ -122,8 +122,8 @@ async def _by_context(turn: Turn, item: Item) -> Meant:
             )
             candidates = with_its_verb or [each for each in in_focus if each.type in TASK_TYPES]
             return Meant(sorted(candidates, key=lambda each: each.id), is_settled=False, is_named=False)
-        if others := await _others_with_its_verb(turn, item, ringing):
-            return Meant([*others, *ringing], is_settled=False, is_named=False)
+        if doubts := await _doubts(turn, item, ringing):
+            return Meant(doubts, is_settled=False, is_named=False)
         found = ringing
     elif is_asked and dialogue.question:
         found = await turn.load(*dialogue.question.memory_ids)
@@ -144,8 +144,8 @@ async def _by_context(turn: Turn, item: Item) -> Meant:
     return Meant(found, is_settled=len(found) == 1 or item.everything or item.act is Act.SNOOZE, is_named=False)
 
 
-async def _others_with_its_verb(turn: Turn, item: Item, ringing: list[Memory]) -> list[Memory]:
-    """还给她了 is not about the phone call that rang last, if there is something to give back."""
+async def _doubts(turn: Turn, item: Item, ringing: list[Memory]) -> list[Memory]:
+    """What to ask about when the reply's verb is not the ping's: 吃啦 is no answer to 给闺女打电话."""
     verb = cue("done_verb").match(fold(item.quote))
 
     def has_it(text: str) -> bool:
@@ -154,7 +154,10 @@ async def _others_with_its_verb(turn: Turn, item: Item, ringing: list[Memory]) -
     if verb is None or any(has_it(each.text) for each in ringing):
         return []
     tasks = turn.shelf.cards_of([MemoryType.ACTION], [Status.ACTIVE])
-    return await turn.load(*[card.id for card in tasks if has_it(card.text)][-3:])
+    others = await turn.load(*[card.id for card in tasks if has_it(card.text)][-3:])
+    is_fresh = turn.now - (turn.user.dialogue.pinged_at or turn.now) < STILL_TALKING
+    has_own_verb = all(Clause(each.text).has("task") for each in ringing)
+    return [*others, *ringing] if others or (has_own_verb and not is_fresh) else []
 
 
 def say_none(turn: Turn, item: Item, meant: Meant) -> None:

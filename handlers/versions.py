@@ -46,19 +46,21 @@ def _replaces(turn: Turn, old: Memory) -> str:
     return turn.words("replaces", label=wording.label(old), day=turn.words.day_of(old.said_at))
 
 
-async def close_earlier(turn: Turn, edited: Memory) -> None:
-    """An edit may have made it a new value for another fact."""
+async def follow_edit(turn: Turn, before: Memory, edited: Memory) -> None:
+    """An edit may have made it a new value for another fact than it was."""
+    if _topic(before) != _topic(edited):
+        await reinstate_earlier(turn, before, undoable=True)
     for old in await current(turn, edited) if edited.is_live else ():
         if old.said_at <= edited.said_at:
             turn.say(_replaces(turn, old), await turn.change(old, _closed(old, edited)))
 
 
-async def reinstate_earlier(turn: Turn, withdrawn: Memory) -> None:
+async def reinstate_earlier(turn: Turn, withdrawn: Memory, *, undoable: bool = False) -> None:
     """What it replaced takes its place in the line of versions."""
     for old in await memories.earlier_versions(turn.user.id, [withdrawn.id]):
         if old.replaced_by == withdrawn.id:
             place = {key: getattr(withdrawn, key) for key in ("status", "replaced_by", "valid_until")}
-            await turn.change(old, replace(old, **place), undoable=False)
+            await turn.change(old, replace(old, **place), undoable=undoable)
 
 
 async def latest(turn: Turn, memory: Memory) -> Memory:

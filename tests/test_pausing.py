@@ -43,3 +43,11 @@ async def test_a_paused_repeat_follows_a_change_of_zone(chat):
     await chat.say("/pause 1")
     await chat.say("/timezone London")
     assert (await chat.say("/resume 1")).memory["triggers"][0]["next"] == "2027-03-12T11:00:00+00:00"
+
+
+async def test_an_edit_of_a_paused_repeat_keeps_the_pause_and_the_repeat(chat):
+    await chat.say("stretch every day at 8pm")
+    await chat.say("/pause 1")
+    assert (await chat.say("/edit 1 9pm")).memory["status"] == "paused"
+    await chat.say("/resume 1")
+    assert await chat.times_until("03-11 22:00") == ["03-10 21:00", "03-11 21:00"]

@@ -218,3 +218,23 @@ async def test_a_place_in_a_question_does_not_make_its_errand_the_answer(chat):
 async def test_a_debt_is_found_though_it_is_no_wait(chat):
     await chat.say("Tom owes me 200")
     assert (await chat.say("who owes me money?")).texts == ["Tom owes me 200"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Tom lives in Berlin", "Tom moved to marketing"),
+        ("我住在朝阳区", "我搬到新工位了"),
+        ("my keys are on the hook", "nobody has my keys"),
+    ],
+)
+async def test_what_only_looks_like_a_new_value_replaces_nothing(chat, old, new):
+    await chat.say(old)
+    await chat.say(new)
+    assert (await chat.stored())[0].is_live
+
+
+async def test_later_news_of_the_same_thing_comes_with_the_answer(chat):
+    await chat.say("Ollie's shoe size is 4")
+    await chat.say("Ollie's a size 5 now", "11:00")
+    assert "Ollie's a size 5 now" in (await chat.say("what size shoes does Ollie wear")).texts

@@ -4,7 +4,9 @@ from understanding.builtin.clause import Clause
 from understanding.keywords import is_specific, share_found
 from understanding.text import fold, has_han, pattern
 
-_LIST = pattern(r"(?P<verb>(?:buy|get|grab|bring|pack|pick up|order) |[买带取拿])(?P<things>.+)")
+_LIST = pattern(
+    r"(?P<verb>(?:buy|get|grab|bring|pack|pick up|order|(?:\S+ ){0,2}(?:out of|low on)) |[买带取拿])(?P<things>.+)"
+)
 _BETWEEN_THINGS = pattern(r"(?i)\s*(?:,? and |[,，、&]|还有|以及|(?<=.)[和跟])\s*")
 _BETWEEN_STEPS = pattern(r"(?i)^(?:first,? |先)|,? (?:and )?then |[,， ]*(?:然后再?|接着|(?<=...)再)")
 _BETWEEN_TASKS = pattern(r"(?i),? and |[,，] ?(?:顺便)?")

@@ -1,7 +1,8 @@
 """What a fact is about, so that a later value can replace it."""
 
 from understanding.builtin.clause import Clause
-from understanding.text import pattern
+from understanding.builtin.cues import cue
+from understanding.text import keep_case, pattern
 
 ATTRIBUTES = ("value", "residence", "employer", "whereabouts")
 _A_DEFINITE_PLACE = pattern(r"\b(?:the|my|our|an?)\b|\d|[^ -~]")
@@ -14,7 +15,7 @@ def subject_of(clause: Clause) -> tuple[str, str] | None:
             subject = clause.words(match, "subject")
             if not _may_be_a_person(clause, subject, attribute):
                 return subject, attribute
-            return (subject, "residence") if clause.has("moves_house") else None
+            return (subject, "residence") if cue("moves_house").search(keep_case(clause.text)) else None
     return None
 
 

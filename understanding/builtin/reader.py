@@ -47,7 +47,11 @@ def _whole_message(clause: Clause, text: str) -> Item | None:
         return Item(act=Act.UNDO, quote=text)
     if language := clause.is_all("language"):
         return Item(act=Act.SET_LANGUAGE, quote=text, text="zh" if language["zh"] else "en")
-    if clause.is_all("acknowledgement") or not (any(map(str.isalnum, text)) or clause.is_all("done")):
+    if (
+        clause.is_all("acknowledgement")
+        or Clause(text).is_all("acknowledgement")
+        or not (any(map(str.isalnum, text)) or clause.is_all("done"))
+    ):
         return Item(act=Act.ACKNOWLEDGE, quote=text)
     if clause.is_all("asks_for_help"):
         return _question(clause)
@@ -55,6 +59,8 @@ def _whole_message(clause: Clause, text: str) -> Item | None:
         return _chase(clause)
     if is_noise(text) or (clause.has("not_meant") and not clause.has("means_it")):
         return Item(act=Act.NONE, quote=text)
+    if item := replies.excuse(clause):
+        return item
     # A correction runs across commas: "no, make it Friday".
     if len(text) >= 80 or clause.asks_to_remind or (clause.is_all("put_off") and "," in clause.folded):
         return None
@@ -194,6 +200,8 @@ def _in_context(item: Item, clause: Clause, before: Item, text: str) -> Item:
     """What a clause takes from the one before it."""
     if item.act is Act.CANCEL and is_specific(before.text) and before.act is Act.DONE and clause.has("points_back"):
         return replace(item, text=before.text)  # "I finished the antibiotics, stop those reminders"
+    if item.act is Act.DONE and before.act in (Act.CANCEL, Act.SKIP) and not (is_specific(item.text) or item.numbers):
+        return Item(act=Act.ACKNOWLEDGE, quote=clause.text)  # 今晚不用提醒了，已经吃了: only the reason
     if before.act is Act.DONE and (left := clause.is_all("still_open")) and is_specific(clause.words(left, "what")):
         return _stored(clause, MemoryType.ACTION)
     if before.act is Act.DONE and clause.is_all("not_yet"):

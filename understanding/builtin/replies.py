@@ -81,7 +81,7 @@ def revision(clause: Clause) -> Item | None:
     if match and not swap and cue("code").fullmatch(fold(new)):
         if not item.text:
             return replace(item, when=when, new_value=new)
-        if subject_of(clause) and len(new) > 2 and new.isdigit():
+        if clause.is_all("value") and len(new) > 2 and new.isdigit():
             return None  # "the door code changed to 1530" is no time
     if when is not None:
         # "Move the car to tomorrow" may be a new task, and "the meeting moved to 4" a meeting that Kept never had.
@@ -123,7 +123,8 @@ def after_a_number(clause: Clause, *, is_a_reminder: bool) -> Item:
     """For "/edit 12 …", where "move it to Friday" is no new wording."""
     match = clause.is_all("revise")
     if match and not pointing(Act.REVISE, clause, clause.words(match, "what")).text and clause.has("orders_a_change"):
-        clause = Clause(clause.words(match, "to"))
+        new = Clause(clause.words(match, "to"))
+        clause = new if clause.has("rewords") or new.has_trigger or _only_a_time(new.text) else clause
     elif is_a_reminder and (item := _shift(clause)) and not item.text:
         return item
     return correction(clause) if is_a_reminder else Item(act=Act.REVISE, quote=clause.text, new_text=clause.text)
@@ -153,6 +154,15 @@ def _only_a_time(words: str) -> When | None:
     return found.when if not rest.strip("?") or cue("contentless").fullmatch(rest) else None
 
 
+def excuse(clause: Clause) -> Item | None:
+    """她还在洗澡，过半小时再说 puts off what is ringing, and 没人接，明天再打 a call. Otherwise each is a task."""
+    match = clause.is_all("excused")
+    if match is None or (when := _only_a_time(clause.words(match, "until"))) is None:
+        return None
+    about = "电话" if clause.words(match, "call") else ""
+    return Item(act=Act.SNOOZE, quote=clause.text, text=about, when=when, otherwise=replace(as_task(clause), when=when))
+
+
 def snooze(clause: Clause) -> Item | None:
     if match := clause.is_all("snooze"):
         item = pointing(Act.SNOOZE, clause, clause.words(match, "what"))
@@ -161,8 +171,7 @@ def snooze(clause: Clause) -> Item | None:
         text = cue("snooze_word").sub("", item.text).strip()
         if names_a_task or (later is None and text):
             return None
-        otherwise = as_task(clause) if clause.has("again") and clause.when else None
-        return replace(item, text=text, when=later, shifts=clause.has("shifts"), otherwise=otherwise)
+        return replace(item, text=text, when=later, shifts=clause.has("shifts"))
     is_empty = not clause.task or cue("contentless").fullmatch(fold(clause.task))
     if is_empty and not clause.cues and (clause.nag or clause.time):
         act = Act.REVISE if clause.nag or (clause.when and (clause.when.lead or clause.when.repeats)) else Act.SNOOZE

@@ -89,6 +89,7 @@ def _starts_anew(current: Clause, coming: Clause, kind: Break, *, is_last: bool)
     if (
         coming.has("unless_it_came")
         or coming.has("goes_on")
+        or (current.time and coming.when and coming.when.said().keys() == {"lead"})
         or cue("filler").fullmatch(f"{coming.folded} ")
         or current.has("second_thoughts")
         or coming.is_all("acknowledgement")

@@ -104,7 +104,9 @@ class Clues:
         folded = fold(text)
         theirs = {key for keys, _ in _relatives_in(folded) for key in keys}
         findable = (name for name in self.names if has_han(name) == has_han(text) or not _names_in(text))
-        return all(keys & theirs for keys in self.relatives) and all(holds_word(folded, name) for name in findable)
+        return all(keys & theirs for keys in self.relatives) and all(
+            holds_word(folded, name) or holds_word(folded, name.removesuffix("s")) for name in findable
+        )
 
     def has_the_aspect(self, text: str) -> bool:
         return self.holds is None or self.holds.search(fold(text)) is not None

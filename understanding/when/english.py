@@ -245,7 +245,7 @@ def weekdays(match: Match) -> When:
 
 rule(rf"(?:{FULL_WEEKDAY}|tues|thurs?|thu|fri|tue)(?:{AND}{WEEKDAY}){{0,6}}")(weekdays)
 rule(rf"{WEEKDAY}(?:{AND}{WEEKDAY}){{1,6}}", rf"(?<=\b(?:on|by|for|till|until) ){WEEKDAY}")(weekdays)
-rule(rf"(?:this |the )?(?:coming|upcoming) {WEEKDAY}", rf"this {WEEKDAY}")(weekdays)
+rule(rf"(?:this |the )?(?<!(?:'s|'m|'re|is|are|be) )(?:coming|upcoming) {WEEKDAY}", rf"this {WEEKDAY}")(weekdays)
 rule(rf"{WEEKDAY}(?:\.(?= \w))?", weak=True)(weekdays)
 
 

@@ -151,10 +151,10 @@ def _zones(text: str) -> Iterator[Phrase]:
 def _joined(left: Phrase, right: Phrase, folded: str) -> When | None:
     gap, old, new = folded[left.end : right.start], left.when, right.when
     if old.clocks and new.clocks and not old.clocks[0].chosen:
-        between = folded[: left.start].endswith("between ") and gap == " and "
+        between = "between " in folded[max(0, left.start - 8) : left.end] and gap == " and "
         if (_RANGE.fullmatch(gap) or between) and not old.end:
             return replace(old, end=new.clocks[0])
-        if _LIST.fullmatch(gap) or (gap in ("", " ") and new.clocks[0].part):
+        if _LIST.fullmatch(gap) or (gap in ("", " ") and (new.clocks[0].part or new.clocks[0].exact)):
             return replace(old, clocks=old.clocks + new.clocks)
     if old.lead and new.lead and _LIST.fullmatch(gap):
         return replace(old, more_leads=(*old.more_leads, new))

@@ -1,0 +1,55 @@
+"""An edited message revises what it made."""
+
+import pytest
+
+
+async def test_editing_a_message_revises_what_it_made(chat):
+    await chat.say("3pm call Ida", id="m")
+    assert (await chat.say("4pm call Ida", id="m", edited=True)).next == "03-10 16:00"
+    assert await chat.send(text="4pm call Ida", id="m", edited=True) == []
+    assert await chat.times_until("17:00") == ["03-10 16:00"]
+    await chat.say("4pm call Ada", id="m", edited=True)
+    assert await chat.wait(days=2) == []
+    assert [memory.text for memory in await chat.stored()] == ["call Ada"]
+
+
+async def test_an_edit_does_not_bring_back_what_was_forgotten(chat):
+    await chat.say("door code is 5521", id="m")
+    await chat.say("/forget 1")
+    await chat.say("door code is 5521!", id="m", edited=True)
+    assert await chat.stored() == []
+
+
+async def test_editing_a_correction_corrects_again(chat):
+    await chat.say("call Ida at 3pm")
+    await chat.say("change it to call Eda", id="fix")
+    await chat.say("change it to call Ada", id="fix", edited=True)
+    assert [ping.texts for ping in await chat.until("16:00")] == [["call Ada"]]
+
+
+@pytest.mark.parametrize(("since", "rings"), [("make it 5pm", ["03-10 17:00"]), ("/done 1", []), ("/pause 1", [])])
+async def test_mending_a_typo_keeps_what_has_happened_since(chat, since, rings):
+    await chat.say("call Ida at 3pm", id="first")
+    await chat.say(since)
+    assert (await chat.say("call Ada at 3pm", id="first", edited=True)).texts == ["call Ada"]
+    assert await chat.times_until("23:00") == rings
+
+
+async def test_an_edit_can_make_a_fact_replace_another(chat):
+    await chat.say("the door code is 1111")
+    await chat.say("the dor code is 2222", "10:05", id="typo")
+    await chat.say("the door code is 2222", id="typo", edited=True)
+    assert [memory.status for memory in await chat.stored()] == ["archived", "active"]
+
+
+async def test_an_edit_can_make_it_every_time(chat):
+    await chat.say("到家提醒我浇花", id="first")
+    assert (await chat.say("每次到家提醒我浇花", id="first", edited=True)).memory["type"] == "RECURRING"
+
+
+async def test_editing_back_restores_the_fact_that_the_edit_replaced(chat):
+    await chat.say("my keys are on the hook")
+    await chat.say("my wallet is in the car", "10:05", id="second")
+    for thing in ("keys are", "wallet is"):
+        await chat.say(f"my {thing} in the car", id="second", edited=True)
+    assert (await chat.say("where are my keys")).texts == ["my keys are on the hook"]
