@@ -51,7 +51,7 @@ def by_jionlp(case: Case) -> str | None:
 
     text, now = in_script(case["text"], traditional=False), datetime.fromisoformat(case["now"])
     try:
-        found = jionlp.parse_time(text, time_base=now, ret_future=True)["time"]
+        found = jionlp.parse_time(text, time_base=now)["time"]
     except Exception:  # it raises whatever went wrong inside
         return None
     found = (found.get("point") or {}).get("time") if isinstance(found, dict) else found

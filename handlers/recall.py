@@ -100,4 +100,5 @@ def _judged(clues: Clues, card: Card, similarity: float | None) -> Hit | None:
         is_sure = similarity >= (0.25 if coverage >= 0.7 or not clues.thing else 0.45 if is_another_language else 0.6)
         if clues.is_one_name and not (is_another_language or coverage or similarity >= SYNONYMOUS):
             return None  # 户口本 is a paper too, but no passport
+    is_sure = is_sure and not clues.may_be_about_another(card.text)
     return Hit(card, strength - 0.15 * is_anothers, bool(is_sure), is_anothers) if strength >= WORTH_SHOWING else None

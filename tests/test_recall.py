@@ -238,3 +238,15 @@ async def test_later_news_of_the_same_thing_comes_with_the_answer(chat):
     await chat.say("Ollie's shoe size is 4")
     await chat.say("Ollie's a size 5 now", "11:00")
     assert "Ollie's a size 5 now" in (await chat.say("what size shoes does Ollie wear")).texts
+
+
+@pytest.mark.parametrize(
+    ("fact", "question", "hedge"),
+    [
+        ("诊所后门的密码是592814", "诊所前门的密码是多少", "最接近的是"),
+        ("my gym locker code is 6158", "what's my work locker code", "The closest I have"),
+    ],
+)
+async def test_the_same_noun_with_another_word_before_it_is_only_the_closest(chat, fact, question, hedge):
+    await chat.say(fact)
+    assert (await chat.say(question)).text.startswith(hedge)

@@ -10,6 +10,7 @@ from understanding.builtin import reader as builtin
 from understanding.checks import Unusable, check
 from understanding.embedding import DEFAULT_MODEL, Embedder, LocalEmbedder
 from understanding.reading import Act, Item, Reading, Utterance
+from understanding.when.scan import find
 from understanding.when.zones import zone_named
 
 if TYPE_CHECKING:
@@ -54,5 +55,6 @@ class Interpreter:
     def warm_up(self) -> None:
         """Builds the tables that the first message would otherwise wait for."""
         cues.compile_all()
+        find("明天 at 3")
         zone_named("London")
         self._classify(["hello"])

@@ -7,11 +7,12 @@ from importlib.resources import files
 from typing import Any
 
 from understanding.builtin.cues import cue
-from understanding.keywords import is_specific
-from understanding.text import Pattern, Span, blank, fold, has_han, holds_word, keep_case, pattern
+from understanding.keywords import is_specific, share_found
+from understanding.text import HAN, Pattern, Span, blank, fold, has_han, holds_word, keep_case, pattern
 
 _OWN = pattern(r"\b(?:my|i)\b|我(?!们)")
 _OWNS = pattern(r"'s\b|s'|的")
+_QUALIFIED = pattern(rf"\b(?P<by>[a-z]+)(?:'s)? (?P<noun>[a-z]+)|(?P<by>{HAN})(?P<noun>的?{HAN}{{2}})")
 _ASKING = pattern(
     r"\b(?:what|which|where|who|how|when)(?:'?s)?\b|\b(?:is|are|was|does|do|did|my|our|the|i|we|for|of)\b|'s\b"
     r"|是?(?:什么|啥|多少)|放?在?哪[里儿个]?了?|来着|(?<= )[儿里]了?$|[我的是呢吗?]"
@@ -35,6 +36,19 @@ def _aspects() -> list[tuple[Pattern, Pattern]]:
 
 def _relatives_in(folded: str) -> list[tuple[frozenset[str], Span]]:
     return [(keys, match.span()) for keys, names in _relations() for match in names.finditer(folded)]
+
+
+def _without_relatives(folded: str) -> str:
+    return blank(folded, [span for _, span in _relatives_in(folded)])
+
+
+def _qualified(folded: str, *, unlike: str) -> set[str]:
+    """The nouns that have a word before them which the other text lacks."""
+    return {
+        match["noun"]
+        for match in _QUALIFIED.finditer(folded, overlapped=True)
+        if is_specific(match["noun"]) and is_specific(match["by"]) and not share_found(match["by"], unlike)
+    }
 
 
 def is_relative(folded: str) -> bool:
@@ -70,6 +84,7 @@ class Clues:
     names: tuple[str, ...]
     is_about_oneself: bool
     holds: Pattern | None
+    wording: str  # without its relatives, whom the memory may call otherwise
     thing: str  # the question without its people, its aspect and its question words
 
     @classmethod
@@ -85,6 +100,7 @@ class Clues:
             names=tuple(folded[start:end] for start, end in names),
             is_about_oneself=not relatives and not names and _OWN.search(folded) is not None,
             holds=asked[1] if asked else None,
+            wording=_without_relatives(folded),
             thing=thing if is_specific(thing) else "",
         )
 
@@ -107,6 +123,11 @@ class Clues:
         return all(keys & theirs for keys in self.relatives) and all(
             holds_word(folded, name) or holds_word(folded, name.removesuffix("s")) for name in findable
         )
+
+    def may_be_about_another(self, text: str) -> bool:
+        """The same noun with another word before it: the bank card's PIN is not the library card's."""
+        told = _without_relatives(fold(text))
+        return bool(_qualified(self.wording, unlike=told) & _qualified(told, unlike=self.wording))
 
     def has_the_aspect(self, text: str) -> bool:
         return self.holds is None or self.holds.search(fold(text)) is not None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from datetime import time, timedelta
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
@@ -162,9 +163,14 @@ def weekday_range(first: int, last: int) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Rule:
-    pattern: Pattern
+    source: str
     read: Callable[[Match], When | None]
     weak: bool  # an ordinary word too ("sat", 一点): it counts only beside another piece, or on its own
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        """On first use: compiling a whole grammar takes a good part of the start."""
+        return pattern(self.source)
 
 
 @dataclass
@@ -176,7 +182,7 @@ class Grammar:
 
     def rule(self, *sources: str, weak: bool = False) -> Callable[[Callable[[Match], When | None]], None]:
         def register(read: Callable[[Match], When | None]) -> None:
-            self.rules.extend(Rule(pattern(self.bounds.replace("{}", source)), read, weak) for source in sources)
+            self.rules.extend(Rule(self.bounds.replace("{}", source), read, weak) for source in sources)
 
         return register
 
