@@ -127,7 +127,7 @@ async def run(paths: list[Path], held_out: bool, peers: bool) -> None:
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--held-out", is_flag=True, help="Only every third line: those that the rules were not written from.")
+@click.option("--held-out", is_flag=True, help="Only every third line.")
 @click.option("--peers/--no-peers", default=True, help="Also score dateparser and jionlp.")
 def main(folder: Path, held_out: bool, peers: bool) -> None:
     paths = [path for kind in ("time", "intent", "messages") for path in sorted(folder.glob(f"{kind}*.jsonl"))]
