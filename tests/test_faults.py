@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from storage.database import Topic
 from tests.support import jumping_clock
 from tests.support.fake_openai import HANG
 from tests.support.servers import eventually
@@ -46,6 +47,21 @@ async def test_what_one_process_forgets_or_changes_another_does_not_recall(new_c
     assert "5521" not in (await other.say("/find door code")).text
     await one.say("护照挪到保险箱了")
     assert "保险箱" in (await other.say("护照在哪")).texts[0]
+
+
+@pytest.mark.both_databases
+async def test_what_one_process_forgets_another_drops_from_its_cache(new_chat):
+    one, other = new_chat(), new_chat()
+    await one.say("the door code is 5521")
+    await other.say("/find door code")
+    user, shelves = await one.user(), other.player.services.shelves
+    cached = await shelves.of(user)
+    await shelves.drop_stale()
+    assert await shelves.of(user) is cached
+    with one.player.services.database.listen(Topic.ERASURES) as announced:
+        await one.say("/forget 1")
+    await shelves.drop_stale()
+    assert announced.is_set() and (await shelves.of(user)).cards == []
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
