@@ -63,9 +63,9 @@ async def test_private_mode_keeps_and_recalls_nothing_but_reminders_come(model_c
 @pytest.mark.both_databases
 async def test_forgetting_reaches_versions_search_prompts_and_exports(model_chat, openai_server):
     chat = model_chat
-    await chat.say("door code is 5521")
-    await chat.say("door code is now 7788")
-    await chat.say("I think the door code 5521 is too easy to guess")
+    await chat.say("door code is 5521x")
+    await chat.say("door code is now 7788x")
+    await chat.say("I think the door code 5521x is too easy to guess")
     await chat.wait(days=1)
     assert await LinkRow.exists()
     await chat.say("/forget 2 3")
@@ -73,7 +73,7 @@ async def test_forgetting_reaches_versions_search_prompts_and_exports(model_chat
     openai_server.answers.append(answer(item("what's the door code", "query")))
     seen = [await chat.say(text) for text in ("what's the door code", "/find door", "/export", "/about 1", "/undo")]
     assert "don't know" in seen[0].text
-    for code in ("5521", "7788"):
+    for code in ("5521x", "7788x"):
         assert code not in str([each.text for each in seen]) + seen[2].file["text"] + str(
             openai_server.requests[0]["messages"][1]
         )
@@ -84,7 +84,7 @@ async def test_forgotten_words_are_out_of_the_files_after_the_tidy_pass(chat, tm
     def files():
         return b"".join(path.read_bytes() for path in tmp_path.glob("kept.db*"))
 
-    await chat.say("when I see Zebedee, say the code is 5521")
+    await chat.say("when I see Zebedee, say the code is 5521x")
     await chat.say("/forget 1")
     assert b"Zebedee" in files()
     await chat.until("03-11 04:00")

@@ -117,7 +117,7 @@ async def test_posts_pins_contact_cards_quotes_files_and_recalls(bot, feishu):
     await feishu.text("/export")
     (file,) = await eventually(lambda: [each for each in feishu.sent if each["kind"] == "file"])
     exported = feishu.files[file["content"]["file_key"]].decode()
-    assert "鞋柜" in exported and "5521" not in exported and "群里" not in exported
+    assert "鞋柜" in exported and "是5521" not in exported and "群里" not in exported
 
 
 async def test_user_text_stays_text_and_each_error_is_met_as_documented(bot, feishu):

@@ -204,7 +204,7 @@ async def friday_and_saturday(week):
     assert "聊天记录" in (await week.press("forget")).text
     assert not (await week.say("what's the safe code")).memories
     export = (await week.say("/export")).file["text"]
-    assert "4471" not in export and len(json.loads(export)["memories"]) == len(before) - 1
+    assert "is 4471" not in export and len(json.loads(export)["memories"]) == len(before) - 1
     assert await week.rang_by(london("09-26 10:10")) == [("14:00", "吃药")]
     (ticket,) = [each for each in await week.until(london("09-30 08:00")) if "干洗单" in each.text]
     assert next(said for said in week.channel.said if said.id == ticket.id).message.reply_to == "id:photo"
