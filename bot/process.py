@@ -99,8 +99,10 @@ class Process:
         await self._models.load(speech=any(channel.name != "terminal" for channel in self._channels))
 
     async def _follow_erasures(self) -> None:
+        if self._services.database.path:
+            return  # an SQLite file has no other process
         with self._services.database.listen(Topic.ERASURES) as erased:
-            while self._services.database.path is None and await erased.wait():
+            while await erased.wait():
                 erased.clear()
                 with suppress(Exception):  # the database is away, and the next erasure tries again
                     await self._services.shelves.drop_stale()

@@ -50,8 +50,7 @@ async def _close(turn: Turn, memory: Memory, item: Item, *, is_named: bool) -> N
 
 async def offer_done(turn: Turn) -> bool:
     """A "yep" to a ping may or may not mean that it is done, and a thumbs-up would leave that in doubt."""
-    dialogue = turn.user.dialogue
-    ringing = [each for each in await turn.load(*dialogue.pinged) if each.open] if dialogue.ping_came_last else []
+    ringing = await targets.still_ringing(turn) if turn.user.dialogue.ping_came_last else []
     if ringing:
         targets.ask_which(turn, ringing, "done", lambda memory: f"m{memory.id}", "mark_done")
     return bool(ringing)

@@ -77,18 +77,24 @@ def _said_only_by(memory: Memory, rest: tuple[Evidence, ...]) -> Memory:
     return replace(memory, evidence=rest, text=text, people=clause.people)
 
 
+async def take_out(turn: Turn, doomed: list[Memory]) -> None:
+    """Out of the tables, the caches and the files. It does not stop them from being brought in again."""
+    await memories.erase(turn.user.id, [memory.id for memory in doomed])
+    await people.unlearn(turn, doomed)
+    await upkeep.owe_scrub()
+    turn.user = replace(turn.user, erasures=turn.user.erasures + 1)
+
+
 async def erase(turn: Turn, doomed: list[Memory]) -> None:
     user, ids = turn.user, [memory.id for memory in doomed]
     await inbox.mark_forgotten({said.message_key for memory in doomed for said in memory.evidence}, turn.now)
     await outbox.drop_replies_showing(user.id, ids)
-    await memories.erase(user.id, ids)
-    await people.unlearn(turn, doomed)
+    await take_out(turn, doomed)
     await places.drop_unwanted(turn)
     await sequences.orphan(turn, doomed, is_forgotten=True)
     await undo.bar(user.id, turn.now)
-    await upkeep.owe_scrub()
     turn.changes[:] = [change for change in turn.changes if not (change.after and change.after.id in ids)]
-    turn.user = replace(turn.user, erasures=user.erasures + 1, dialogue=replace(user.dialogue, question=None))
+    turn.user = replace(turn.user, dialogue=replace(user.dialogue, question=None))
 
 
 async def ask_about_all(turn: Turn) -> None:

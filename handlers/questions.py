@@ -18,12 +18,13 @@ ANSWER_WITHIN = timedelta(hours=1)
 
 async def take_answer(turn: Turn, text: str, item: Item) -> bool:
     """False if these words, read as `item`, are about something else."""
-    question, clause = turn.user.dialogue.question, clause_of(text)
+    question = turn.user.dialogue.question
     if question and question.about is Asked.ZONE and (zone := zone_in_answer(text)):
         await settings.choose_zone(turn, zone)
         return True
     if question is None or turn.now - question.asked_at > ANSWER_WITHIN:
         return False
+    clause = clause_of(text)
     if question.about is Asked.ZONE and _is_a_bare_name(clause, item):
         await settings.timezone(turn, text)
         return True

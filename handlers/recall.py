@@ -60,9 +60,11 @@ def answers(shelf: Shelf, question: str, vectors: Mapping[str, Scores], allowed:
 def _with_later_news(shelf: Shelf, clues: Clues, hits: list[Hit], allowed: Mask) -> list[Hit]:
     """Facts that differ in wording are both kept. The answer must not be the old one alone."""
     best = hits[0]
+    if best.card.type is not MemoryType.KNOWLEDGE:
+        return hits
 
     def is_news(card: Card) -> bool:
-        is_later = card.type is best.card.type is MemoryType.KNOWLEDGE and card.said_at > best.card.said_at
+        is_later = card.type is MemoryType.KNOWLEDGE and card.said_at > best.card.said_at
         if not is_later or not cue("is_news").search(fold(card.text)):
             return False
         return clues.has_the_people(card.text) and words_in_common(card.text, best.card.text) >= 2
@@ -100,5 +102,7 @@ def _judged(clues: Clues, card: Card, similarity: float | None) -> Hit | None:
         is_sure = similarity >= (0.25 if coverage >= 0.7 or not clues.thing else 0.45 if is_another_language else 0.6)
         if clues.is_one_name and not (is_another_language or coverage or similarity >= SYNONYMOUS):
             return None  # 户口本 is a paper too, but no passport
+    if strength < WORTH_SHOWING:
+        return None
     is_sure = is_sure and not clues.may_be_about_another(card.text)
-    return Hit(card, strength - 0.15 * is_anothers, bool(is_sure), is_anothers) if strength >= WORTH_SHOWING else None
+    return Hit(card, strength - 0.15 * is_anothers, bool(is_sure), is_anothers)

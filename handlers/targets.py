@@ -106,9 +106,14 @@ async def _last_shown(turn: Turn) -> list[Memory]:
     return await turn.load(*(dialogue.pinged if dialogue.ping_came_last else dialogue.focus))
 
 
+async def still_ringing(turn: Turn) -> list[Memory]:
+    """Those in the last ping that have had no answer."""
+    return [memory for memory in await turn.load(*turn.user.dialogue.pinged) if memory.open]
+
+
 async def _by_context(turn: Turn, item: Item) -> Meant:
     dialogue = turn.user.dialogue
-    ringing = [memory for memory in await turn.load(*dialogue.pinged) if memory.open]
+    ringing = await still_ringing(turn)
     is_talking = dialogue.focus_at is not None and turn.now - dialogue.focus_at <= STILL_TALKING
     in_focus = [memory for memory in await turn.load(*dialogue.focus) if memory.is_live] if is_talking else []
     is_asked = dialogue.question is not None and dialogue.question.about is Asked.WHEN
@@ -146,12 +151,14 @@ async def _by_context(turn: Turn, item: Item) -> Meant:
 
 async def _doubts(turn: Turn, item: Item, ringing: list[Memory]) -> list[Memory]:
     """What to ask about when the reply's verb is not the ping's: 吃啦 is no answer to 给闺女打电话."""
-    verb = cue("done_verb").match(fold(item.quote))
+    if (match := cue("done_verb").match(fold(item.quote))) is None:
+        return []
+    verb = match["verb"]
 
     def has_it(text: str) -> bool:
-        return verb is not None and (verb["verb"] in fold(text) or share_found(verb["verb"], text) == 1)
+        return verb in fold(text) or share_found(verb, text) == 1
 
-    if verb is None or any(has_it(each.text) for each in ringing):
+    if any(has_it(each.text) for each in ringing):
         return []
     tasks = turn.shelf.cards_of([MemoryType.ACTION], [Status.ACTIVE])
     others = await turn.load(*[card.id for card in tasks if has_it(card.text)][-3:])

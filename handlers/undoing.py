@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from domain import lifecycle
 from domain.memory import Memory, Status
-from handlers import people, places, settings
+from handlers import forgetting, places, settings
 from handlers.turn import Turn
 from handlers.wording import memories as wording
-from storage import memories, undo, upkeep
+from storage import undo
 from storage.undo import Change
 from understanding.when.zones import zone_label
 
@@ -37,11 +37,7 @@ async def take_back(turn: Turn, step: int | None = None) -> None:
 
 async def _take_out(turn: Turn, imported: tuple[int, ...]) -> None:
     """The file still has them, and can bring them in again."""
-    erased = await turn.load(*imported)
-    await memories.erase(turn.user.id, imported)
-    await people.unlearn(turn, erased)
-    await upkeep.owe_scrub()
-    turn.user = replace(turn.user, erasures=turn.user.erasures + 1)
+    await forgetting.take_out(turn, await turn.load(*imported))
     turn.tell("import_undone", n=len(imported))
 
 

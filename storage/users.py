@@ -44,8 +44,8 @@ class Code:
     user_id: int | None
 
 
-def _user(row: UserRow) -> User:
-    return parse(User, row.detail, id=row.id, is_owner=row.is_owner, sharing_until=row.sharing_until)
+def _user(user_id: int, detail: str, is_owner: object, sharing_until: object) -> User:
+    return parse(User, detail, id=user_id, is_owner=bool(is_owner), sharing_until=sql.moment(sharing_until))
 
 
 def _identity(row: IdentityRow) -> Identity:
@@ -56,9 +56,7 @@ def _identity(row: IdentityRow) -> Identity:
 async def _read(user_id: int, locking: str = "") -> User | None:
     """In plain SQL, since every event and every send reads its user."""
     query = f"SELECT detail, is_owner, sharing_until FROM users WHERE id = ? {locking}"
-    for detail, is_owner, until in await sql.rows(query, user_id):
-        return parse(User, detail, id=user_id, is_owner=bool(is_owner), sharing_until=sql.moment(until))
-    return None
+    return next((_user(user_id, *row) for row in await sql.rows(query, user_id)), None)
 
 
 async def get(user_id: int) -> User | None:
@@ -73,7 +71,7 @@ async def lock(user_id: int) -> User | None:
 async def lock_free(user_ids: Collection[int]) -> dict[int, User]:
     """Those of the users that no other transaction holds."""
     rows = await UserRow.filter(id__in=user_ids).select_for_update(skip_locked=True, no_key=True)
-    return {row.id: _user(row) for row in rows}
+    return {row.id: _user(row.id, row.detail, row.is_owner, row.sharing_until) for row in rows}
 
 
 async def create(user: User) -> User:

@@ -41,6 +41,10 @@ def _place_of(quote: str, text: str, taken: list[Span]) -> Span:
     raise Unusable("two quotes overlap")
 
 
+def _digits_in(*texts: str) -> set[str]:
+    return {digits for text in texts for digits in _DIGITS.findall(fold(text))}
+
+
 def _numbers_in_view(utterance: Utterance) -> set[int | None]:
     """Those that were shown, and those that the user gave. The 3 of "at 3" is none of them."""
     said = fold(utterance.text)
@@ -53,8 +57,8 @@ def _grounded(item: Item, utterance: Utterance) -> Item:
     said = fold(utterance.text)
     if item.numbers and not _numbers_in_view(utterance).issuperset(item.numbers):
         raise Unusable("it points at a memory that was not shown")
-    in_view = " ".join([said, *(fold(memory.text) for memory in utterance.shown)])
-    if not set(_DIGITS.findall(fold(item.new_text))) <= set(_DIGITS.findall(in_view)):
+    shown = (memory.text for memory in utterance.shown)
+    if item.new_text and not _digits_in(item.new_text) <= _digits_in(utterance.text, *shown):
         raise Unusable("the new text has digits that nobody said")
 
     def is_said(words: str) -> bool:
@@ -63,8 +67,8 @@ def _grounded(item: Item, utterance: Utterance) -> Item:
     item = replace(item, people=tuple(filter(is_said, item.people)), cues=tuple(c for c in item.cues if c.words))
     if item.act is not Act.STORE:
         return item
-    keeps_its_digits = set(_DIGITS.findall(fold(item.text))) <= set(_DIGITS.findall(said))
+    keeps_its_digits = _digits_in(item.text) <= _digits_in(utterance.text)
     if item.type is MemoryType.KNOWLEDGE:
-        keeps_its_digits &= set(_DIGITS.findall(fold(item.quote))) <= set(_DIGITS.findall(fold(item.text)))
+        keeps_its_digits &= _digits_in(item.quote) <= _digits_in(item.text)
     is_sound = item.text.strip() and keeps_its_digits and len(item.text) <= len(utterance.text) + LONGEST_NAME
     return item if is_sound else replace(item, text=item.quote)

@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
@@ -108,7 +108,7 @@ class Clues:
     def names_someone(self) -> bool:
         return bool(self.relatives or self.names)
 
-    @property
+    @cached_property
     def is_one_name(self) -> bool:
         """Whether it asks for a thing by its name, rather than describing it."""
         parts = list(filter(is_specific, self.thing.split()))
