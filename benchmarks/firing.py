@@ -12,7 +12,7 @@ from sqlalchemy import create_engine
 
 from benchmarks.measuring import report, spread
 from benchmarks.stage import Stage, add_reminders, add_user, reminder, stage
-from handlers.fire import fire_due
+from handlers.outbound.firing import fire_due
 from storage import outbox, sql
 from storage.database import open_database
 from tests.support.chat import VOICE

@@ -19,9 +19,9 @@ from domain.geofence import Place, Point
 from domain.memory import Memory, MemoryType, Trigger, TriggerKind
 from domain.messages import Incoming, Location
 from domain.user import User
-from handlers import admission
-from handlers.dispatch import handle
-from handlers.meaning import embed_next
+from handlers.inbound import admission
+from handlers.inbound.dispatch import handle
+from handlers.search.embeddings import embed_next
 from storage import inbox, places
 from storage.database import open_database
 from tests.support.chat import VOICE
@@ -90,7 +90,7 @@ async def text() -> None:
 async def fix() -> None:
     """A walk across a city that has 1,000 saved places, each with a reminder. Both commits are counted."""
     dice, models = random.Random(1), Models(interpreter=Interpreter(None, None), transcriber=None, embedder=None)
-    door, times = admission.Door(default_zone="UTC"), []
+    access, times = admission.Access(default_zone="UTC"), []
 
     async def settle_in() -> User:
         at = [Trigger(kind=TriggerKind.LOCATION, words=f"spot {n}", is_placed=True) for n in range(FENCES)]
@@ -101,7 +101,7 @@ async def fix() -> None:
         return user
 
     async def take(event: Incoming) -> None:
-        await admission.receive(services, door, event)
+        await admission.receive(services, access, event)
         await handle(services, await inbox.head(inbox.Lane(user.id, quick=True)))
 
     async with stage() as on, open_database(on.url) as database:

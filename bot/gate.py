@@ -1,4 +1,4 @@
-"""Between a channel and the door: the limit on a sender's rate, and the notices to those who are not let in."""
+"""Between a channel and admission: the limit on a sender's rate, and the notices to those who are not let in."""
 
 import asyncio
 import time
@@ -9,8 +9,8 @@ from datetime import datetime
 from bot.channels.base import Channel
 from bot.loops.shell import Workers
 from domain.messages import ChannelError, Incoming, Outgoing
-from handlers import admission
-from handlers.admission import Door
+from handlers.inbound import admission
+from handlers.inbound.admission import Access
 from handlers.services import Services
 from storage import outbox
 
@@ -33,19 +33,19 @@ class MinuteCounts:
 
 
 class Gate:
-    def __init__(self, services: Services, door: Door, channel: Channel, workers: Workers) -> None:
-        self._services, self._door, self._channel, self._workers = services, door, channel, workers
+    def __init__(self, services: Services, access: Access, channel: Channel, workers: Workers) -> None:
+        self._services, self._access, self._channel, self._workers = services, access, channel, workers
         self._counts = MinuteCounts()
         self._strangers_told: dict[str, float] = {}
 
     async def receive(self, event: Incoming) -> None:
         """What is over the limit costs no transaction, so one sender's flood does not hold up the next."""
-        is_limited = event.sender and event.blocked is None and self._channel.name not in self._door.open_platforms
+        is_limited = event.sender and event.blocked is None and self._channel.name not in self._access.open_platforms
         key, most = (event.sender, event.is_live_fix), FIXES_A_MINUTE if event.is_live_fix else MESSAGES_A_MINUTE
         count = self._counts.add(key, event.sent_at) if is_limited else 0
         try:
             if count <= most:
-                notice = await admission.receive(self._services, self._door, event)
+                notice = await admission.receive(self._services, self._access, event)
                 if notice and self._may_tell_stranger(f"{event.address} {notice.text}"):
                     self._tell(event, notice, must_arrive=False)
             elif count == most + 1 and not event.is_live_fix and (notice := await admission.too_fast(event, most)):

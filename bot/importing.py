@@ -8,9 +8,9 @@ from uuid import uuid4
 from bot.channels import terminal
 from bot.channels.base import Misconfigured
 from domain.user import Language, User
-from handlers.portable import importing
-from handlers.portable.archive import BadFile
-from handlers.shelf import Shelves
+from handlers.files import importing
+from handlers.files.archive import BadFile
+from handlers.search.index import SearchIndexes
 from handlers.turn import Result, Turn
 from handlers.wording.words import template
 from storage import users
@@ -46,7 +46,7 @@ async def run(database: Database, path: Path, name: str | None, zone: str, *, wi
         user = await users.lock(identity.user_id)
         assert user
         turn = Turn.unprompted(replace(user, language=Language.ENGLISH), datetime.now(UTC))
-        turn.event, turn.shelf = replace(turn.event, message_id=uuid4().hex), await Shelves("").of(user)
+        turn.event, turn.index = replace(turn.event, message_id=uuid4().hex), await SearchIndexes("").of(user)
         left_out = await importing.bring_in(turn, contents, with_forgotten=with_forgotten)
         if turn.result is Result.REJECTED:
             raise Misconfigured(turn.text)

@@ -16,7 +16,7 @@ from bot.channels.base import Misconfigured
 from bot.channels.terminal import Terminal
 from bot.script import BadScript, Line, read_script
 from bot.settings import Settings
-from bot.wiring import channels_for, door_for, models_for
+from bot.wiring import access_for, channels_for, models_for
 from storage.database import DatabaseProblem, open_database
 
 HOW_TO_CONNECT = """No chat app is connected, so this is a chat in the terminal.
@@ -89,7 +89,7 @@ async def replay(settings: Settings, lines: Iterable[bytes], folder: Path, *, as
             models_for(settings) as models,
         ):
             await models.load(speech=any(line.voice for _, line in script))
-            async for entry in play(script, database, models, door_for(settings, "replay"), folder):
+            async for entry in play(script, database, models, access_for(settings, "replay"), folder):
                 if not as_json:
                     click.echo(readable(entry))
                 elif not isinstance(entry, Line):

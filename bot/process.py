@@ -18,9 +18,9 @@ from bot.loops.inbox import InboxLoop
 from bot.loops.sender import SenderLoop
 from bot.loops.shell import Loops
 from bot.settings import Settings
-from bot.wiring import Models, door_for, models_for
-from handlers import admission
-from handlers.admission import Door
+from bot.wiring import Models, access_for, models_for
+from handlers.inbound import admission
+from handlers.inbound.admission import Access
 from handlers.services import Services
 from storage import inbox, outbox, upkeep
 from storage.database import Topic, open_database
@@ -40,26 +40,26 @@ async def serve(settings: Settings, channels: Sequence[Channel]) -> None:
             await channel.open()
         services = models.serving(database, partial(datetime.now, UTC), {channel.name: channel for channel in channels})
         services = replace(services, web_url=settings.web_url, model_reads_a_day=settings.kept_llm_daily_limit)
-        process = Process(services, door := door_for(settings, "terminal"), channels, models)
+        process = Process(services, access := access_for(settings, "terminal"), channels, models)
         if settings.kept_http_port:
             from bot.web import Web
 
-            web = Web(services, door, process.loops)
+            web = Web(services, access, process.loops)
             await stack.enter_async_context(web.serving(settings.kept_http_host, settings.kept_http_port))
         await process.run()
         await upkeep.scrub()
 
 
 class Process:
-    def __init__(self, services: Services, door: Door, channels: Sequence[Channel], models: Models) -> None:
-        self._services, self._door, self._channels, self._models = services, door, channels, models
+    def __init__(self, services: Services, access: Access, channels: Sequence[Channel], models: Models) -> None:
+        self._services, self._access, self._channels, self._models = services, access, channels, models
         self._inbox = InboxLoop(services, {channel.name: channel for channel in channels})
         self._senders = {channel.name: SenderLoop(services, channel) for channel in channels}
         self._stopping = asyncio.Event()
         self.loops = Loops(services)
 
     async def run(self) -> None:
-        services, zone = self._services, ZoneInfo(self._door.default_zone)
+        services, zone = self._services, ZoneInfo(self._access.default_zone)
         with suppress(NotImplementedError):  # Windows
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
@@ -87,7 +87,7 @@ class Process:
             await asyncio.gather(*(each.workers.finish(FINISH_SENDS_SECONDS) for each in self._senders.values()))
 
     async def _offer_ownership(self) -> None:
-        closed = [channel for channel in self._channels if channel.name not in self._door.open_platforms]
+        closed = [channel for channel in self._channels if channel.name not in self._access.open_platforms]
         if closed and (code := await admission.owner_code(self._services)):
             links = "".join(f"\n  {channel.name}: {channel.invitation(code)}" for channel in closed)
             print(f"Kept has no owner yet. This works once, and makes you the owner:{links}", flush=True)
@@ -105,7 +105,7 @@ class Process:
             while await erased.wait():
                 erased.clear()
                 with suppress(Exception):  # the database is away, and the next erasure tries again
-                    await self._services.shelves.drop_stale()
+                    await self._services.indexes.drop_stale()
 
     async def _lead(self, channel: Channel) -> None:
         """One process receives and sends for a channel, so its rate limits stay in one place."""
@@ -122,7 +122,7 @@ class Process:
         log.info("This process receives and sends for %s", channel.name)
         sender = self._senders[channel.name]
         listening, sending = tasks = _start(
-            channel.listen(Gate(self._services, self._door, channel, sender.workers).receive),
+            channel.listen(Gate(self._services, self._access, channel, sender.workers).receive),
             self.loops.run(f"{channel.name} sender", Topic.OUTBOX, sender.step),
         )
         try:

@@ -14,13 +14,14 @@ from bot.script import CONTENTS, BadScript, Line
 from bot.wiring import Models
 from domain.messages import Incoming
 from domain.user import Address
-from handlers import admission, tidy
-from handlers.admission import Door
-from handlers.deliver import deliver_next
-from handlers.dispatch import handle
-from handlers.fire import fire_due
-from handlers.map_search import search_next
-from handlers.meaning import embed_next
+from handlers.inbound import admission
+from handlers.inbound.admission import Access
+from handlers.inbound.dispatch import handle
+from handlers.jobs import tidy
+from handlers.jobs.map_search import search_next
+from handlers.outbound.delivery import deliver_next
+from handlers.outbound.firing import fire_due
+from handlers.search.embeddings import embed_next
 from storage import inbox, memories, outbox, places, schedule, upkeep, users
 from storage.database import Database
 from understanding.models.store import ModelUnavailable
@@ -29,13 +30,15 @@ Output = dict[str, Any]
 
 
 class Player:
-    def __init__(self, database: Database, models: Models, door: Door, channel: ReplayChannel, start: datetime) -> None:
+    def __init__(
+        self, database: Database, models: Models, access: Access, channel: ReplayChannel, start: datetime
+    ) -> None:
         self.now, self.channel = start.astimezone(UTC), channel
-        self.door, self.services = door, models.serving(database, lambda: self.now, {channel.name: channel})
+        self.access, self.services = access, models.serving(database, lambda: self.now, {channel.name: channel})
         self._reported, self._tidy_at = len(channel.said), self.now
 
     async def take(self, event: Incoming) -> list[Output]:
-        await admission.receive(self.services, self.door, event)
+        await admission.receive(self.services, self.access, event)
         return await self._settle()
 
     async def run_until(self, end: datetime, *, was_down: bool = False) -> list[Output]:
@@ -52,7 +55,7 @@ class Player:
     async def _tidy(self) -> None:
         """A pass says nothing, so one at the next stop stands for all the nights before it."""
         while self._tidy_at <= self.now:
-            self._tidy_at = await tidy.step(self.services, ZoneInfo(self.door.default_zone))
+            self._tidy_at = await tidy.step(self.services, ZoneInfo(self.access.default_zone))
 
     async def _next_moment(self) -> datetime | None:
         retries = [entry.try_at for entry in await self._heads()]
@@ -89,7 +92,7 @@ class Player:
     async def _output(self, said: Said) -> Output:
         identity, message = await users.identity(self.channel.name, said.user), said.message
         user = await users.get(identity.user_id) if identity else None
-        zone = user.zone if user else ZoneInfo(self.door.default_zone)
+        zone = user.zone if user else ZoneInfo(self.access.default_zone)
 
         async def listed(ids: tuple[int, ...]) -> list[Output]:
             return [memory_json(memory, zone) for memory in await memories.load(user.id, ids)] if user else []
@@ -110,10 +113,10 @@ class Player:
 
 
 async def play(
-    script: list[tuple[int, Line]], database: Database, models: Models, door: Door, folder: Path
+    script: list[tuple[int, Line]], database: Database, models: Models, access: Access, folder: Path
 ) -> AsyncIterator[Line | Output]:
     """The script's events and Kept's messages, in the order in which they happen."""
-    player = Player(database, models, door, ReplayChannel(folder), script[0][1].at)
+    player = Player(database, models, access, ReplayChannel(folder), script[0][1].at)
     for number, line in script:
         for output in await player.run_until(line.at, was_down=line.down):
             yield output

@@ -19,9 +19,9 @@ from bot.loops.shell import Loops
 from bot.script import complaint
 from domain.messages import Location
 from domain.user import User
-from handlers import admission
-from handlers.admission import Door
-from handlers.portable import calendar
+from handlers.files import calendar
+from handlers.inbound import admission
+from handlers.inbound.admission import Access
 from handlers.services import Services
 from storage import inbox, outbox, schedule
 from storage.users import Purpose
@@ -58,8 +58,8 @@ async def _guarded(
 
 
 class Web:
-    def __init__(self, services: Services, door: Door, loops: Loops) -> None:
-        self._services, self._door, self._loops = services, door, loops
+    def __init__(self, services: Services, access: Access, loops: Loops) -> None:
+        self._services, self._access, self._loops = services, access, loops
         self._fixes = MinuteCounts()
         self._writing_a_feed = asyncio.Lock()  # one at a time, which leaves the threads to messages
         self.app = web.Application(client_max_size=LARGEST_BODY, middlewares=[_guarded])
@@ -84,7 +84,7 @@ class Web:
             await runner.cleanup()
 
     async def _holder(self, request: web.Request, purpose: Purpose) -> User | None:
-        return await admission.holder_of(request.match_info["secret"], purpose, self._door, self._services.clock())
+        return await admission.holder_of(request.match_info["secret"], purpose, self._access, self._services.clock())
 
     async def _calendar(self, request: web.Request) -> web.Response:
         if (user := await self._holder(request, Purpose.CALENDAR)) is None:
@@ -109,7 +109,7 @@ class Web:
             raise web.HTTPBadRequest(text=complaint(error)) from None
         at = datetime.fromtimestamp(fix.tst, UTC) if fix.tst and fix.tst < now.timestamp() else now
         location = Location(lat=fix.lat, lon=fix.lon, accuracy=fix.acc, live=True)
-        await admission.receive_fix(self._services, self._door, user, location, at)
+        await admission.receive_fix(self._services, self._access, user, location, at)
         return web.json_response([])
 
     async def _health(self, _request: web.Request) -> web.Response:
@@ -122,7 +122,7 @@ class Web:
 
     async def _metrics(self, _request: web.Request) -> web.Response:
         measured = await self._measured_now()
-        body = generate_latest(self._services.meters.registry) + generate_latest(
+        body = generate_latest(self._services.metrics.registry) + generate_latest(
             SimpleNamespace(collect=lambda: measured)
         )
         return web.Response(body=body, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})

@@ -12,9 +12,9 @@ from pydantic import SecretStr
 
 from bot.channels.base import Channel, Misconfigured
 from bot.settings import Settings
-from handlers.admission import Door
+from handlers.inbound.admission import Access
+from handlers.search.index import SearchIndexes
 from handlers.services import Platform, Services
-from handlers.shelf import Shelves
 from handlers.turn import NO_MAPS
 from storage.database import Database
 from understanding.embedding import Embedder, EmbeddingsApi, LocalEmbedder
@@ -46,7 +46,7 @@ class Models:
             interpreter=self.interpreter,
             transcriber=self.transcriber,
             embedder=self.embedder,
-            shelves=Shelves(self.embedder.model if self.embedder else ""),
+            indexes=SearchIndexes(self.embedder.model if self.embedder else ""),
             maps=self.maps,
             platforms=platforms,
         )
@@ -82,8 +82,8 @@ def channels_for(settings: Settings) -> list[Channel]:
     return [channel for channel in (telegram_for(settings), feishu_for(settings)) if channel]
 
 
-def door_for(settings: Settings, open_platform: str) -> Door:
-    return Door(
+def access_for(settings: Settings, open_platform: str) -> Access:
+    return Access(
         default_zone=settings.kept_timezone,
         allowed=settings.kept_allowed_users,
         gcj02_sources=settings.kept_gcj02_sources,

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
-from handlers.atlas import Atlases
-from handlers.meters import Meters
-from handlers.shelf import Shelves
+from handlers.metrics import Metrics
+from handlers.search.index import SearchIndexes
+from handlers.triggers.fence_cache import FenceCache
 from storage.database import Database
 from understanding.embedding import Embedder
 from understanding.interpreter import Interpreter
@@ -32,10 +32,10 @@ class Services:
     interpreter: Interpreter
     transcriber: Transcriber | None
     embedder: Embedder | None
-    shelves: Shelves
+    indexes: SearchIndexes
     platforms: Mapping[str, Platform]
     maps: Maps
-    atlases: Atlases = field(default_factory=Atlases)
-    meters: Meters = field(default_factory=Meters)
+    fences: FenceCache = field(default_factory=FenceCache)
+    metrics: Metrics = field(default_factory=Metrics)
     web_url: str | None = None  # where users reach the HTTP server
     model_reads_a_day: int | None = None

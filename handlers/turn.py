@@ -9,7 +9,7 @@ from domain.memory import Memory, Outcome
 from domain.messages import Button, Document, Incoming, Outgoing
 from domain.ranking import Scores
 from domain.user import Asked, Question, User
-from handlers.shelf import Shelf
+from handlers.search.index import SearchIndex
 from handlers.wording.words import Words
 from storage import memories, outbox, undo, users
 from storage.undo import Change
@@ -35,7 +35,7 @@ class Turn:
     user: User
     event: Incoming
     now: datetime
-    shelf: Shelf
+    index: SearchIndex
     maps: Maps = NO_MAPS
     vectors: Mapping[str, Scores] = field(default_factory=dict)  # of the questions in the event
     reader: str = ""
@@ -57,7 +57,7 @@ class Turn:
     def unprompted(cls, user: User, now: datetime) -> "Turn":
         """For what the clock or a map search sets off, rather than an event."""
         event = Incoming(address=user.address, sender="", message_id="", sent_at=now)
-        return cls(user=user, event=event, now=now, shelf=Shelf(user.erasures))
+        return cls(user=user, event=event, now=now, index=SearchIndex(user.erasures))
 
     @property
     def cause(self) -> str | None:

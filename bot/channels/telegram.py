@@ -22,7 +22,7 @@ from bot.channels.base import Misconfigured, Receive, split_text
 from bot.channels.telegram_updates import KINDS, incoming_from
 from domain.messages import ChannelError, GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
 from domain.user import Address, Language
-from handlers.commands import MENU
+from handlers.inbound.slash_commands import MENU
 from handlers.wording.words import template
 
 log = logging.getLogger(__name__)

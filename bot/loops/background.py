@@ -5,7 +5,8 @@ import logging
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from handlers import map_search, meaning, tidy
+from handlers.jobs import map_search, tidy
+from handlers.search import embeddings
 from handlers.services import Services
 from storage import places
 from understanding.embedding import LocalEmbedder
@@ -29,7 +30,7 @@ async def embed(services: Services, _wake: asyncio.Event) -> datetime | None:
         return None
     await asyncio.sleep(AFTER_THE_RECEIPT_SECONDS)
     try:
-        return services.clock() if await meaning.embed_next(services) else None
+        return services.clock() if await embeddings.embed_next(services) else None
     except ModelUnavailable as error:
         if not isinstance(embedder, LocalEmbedder):  # that one is still loading, or has said why it cannot
             log.warning("Memories could not be embedded, and will be later: %s", error)

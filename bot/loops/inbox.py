@@ -8,7 +8,7 @@ from functools import partial
 from bot.channels.base import Channel
 from bot.loops.shell import Workers
 from domain.user import Address
-from handlers.dispatch import handle
+from handlers.inbound.dispatch import handle
 from handlers.services import Services
 from storage import inbox
 from storage.inbox import Lane

@@ -3,7 +3,7 @@
 import asyncio
 from datetime import datetime, timedelta
 
-from handlers.fire import fire_due
+from handlers.outbound.firing import fire_due
 from handlers.services import Services
 from storage import schedule
 

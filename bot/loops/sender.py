@@ -8,7 +8,7 @@ from functools import partial
 from bot.channels.base import Channel
 from bot.loops.shell import Workers
 from domain.user import Address
-from handlers.deliver import deliver_next
+from handlers.outbound.delivery import deliver_next
 from handlers.services import Services
 from storage import outbox
 

@@ -8,7 +8,7 @@ from bot.channels.replay import ReplayChannel
 from bot.replay import Player
 from bot.script import Line
 from domain.memory import ALL_STATUSES, ALL_TYPES
-from handlers.admission import Door
+from handlers.inbound.admission import Access
 from storage import memories, users
 
 VOICE = Path(__file__).parent.parent / "voice"
@@ -37,14 +37,14 @@ class Message:
 
 
 class Chat:
-    def __init__(self, database, models, start="2027-03-10 10:00", zone="Asia/Shanghai", channel=None, **door):
+    def __init__(self, database, models, start="2027-03-10 10:00", zone="Asia/Shanghai", channel=None, **access):
         self.zone = ZoneInfo(zone)
         self.channel = channel or ReplayChannel(VOICE)
         begins = datetime.fromisoformat(start).replace(tzinfo=self.zone)
         self.player = Player(
             database,
             models,
-            Door(default_zone=zone, open_platforms=frozenset({"replay"}), **door),
+            Access(default_zone=zone, open_platforms=frozenset({"replay"}), **access),
             self.channel,
             begins,
         )

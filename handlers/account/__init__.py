@@ -1,0 +1,1 @@
+"""A user's settings, limits, linked apps and feeds."""

@@ -1,0 +1,132 @@
+"""The export's JSON, as docs/formats.md describes it. In a file, a memory's id is its number."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from domain.geofence import Place
+from domain.memory import Memory
+from domain.people import Person
+from domain.quiet_hours import QuietHours
+from handlers.files import bounds
+
+T = TypeVar("T")
+FORMAT, VERSION = "kept-export", 1
+_MEMORY, _PLACE, _PERSON, _QUIET = map(TypeAdapter[Any], (Memory, Place, Person, QuietHours))
+_BETWEEN_ENTRIES = re.compile(r"[\s,]*")
+
+
+class BadFile(Exception):
+    def __init__(self, key: str, line: int = 1, detail: object = "") -> None:
+        self.key, self.line, self.detail = key, line, str(detail)[:120]  # the key is the catalogue's
+
+
+@dataclass(frozen=True, kw_only=True)
+class Archive:
+    memories: list[Memory]
+    places: list[Place]
+    people: list[Person]
+    zone: str | None = None
+    quiet: QuietHours | None = None
+
+
+def _entry(memory: Memory, number_of: dict[int | None, int | None]) -> dict[str, Any]:
+    position_of = {trigger.id: position for position, trigger in enumerate(memory.triggers, 1)}
+    memory = replace(
+        memory,
+        triggers=tuple(replace(each, id=0, follows=number_of.get(each.follows)) for each in memory.triggers),
+        replaced_by=number_of.get(memory.replaced_by),
+        open=memory.open and replace(memory.open, trigger_id=position_of.get(memory.open.trigger_id or 0)),
+    )
+    internal: Any = {"id": True, "open": {"id", "memory_id"}}
+    head = {"number": memory.number, "type": memory.type, "text": memory.text, "status": memory.status}
+    return head | dict(_MEMORY.dump_python(memory, mode="json", exclude_defaults=True, exclude=internal))
+
+
+def write(archive: Archive, now: datetime) -> str:
+    """An entry a line, so that it can be read, searched and compared."""
+    number_of: dict[int | None, int | None] = {memory.id: memory.number for memory in archive.memories}
+    head = {"format": FORMAT, "version": VERSION, "exported_at": now.isoformat(timespec="seconds")}
+    head |= {"timezone": archive.zone, "quiet": _QUIET.dump_python(archive.quiet, mode="json")}
+    lists = {
+        "places": [
+            _PLACE.dump_python(each, mode="json", include={"name", "points", "radius"}) for each in archive.places
+        ],
+        "people": [_PERSON.dump_python(each, mode="json", exclude={"id"}) for each in archive.people],
+        "memories": [_entry(memory, number_of) for memory in archive.memories],
+    }
+    parts = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
+    for key, entries in lists.items():
+        parts.append(
+            f'"{key}": [' + ",".join(f"\n  {json.dumps(each, ensure_ascii=False)}" for each in entries) + "\n]"
+        )
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+def read(text: str) -> Archive:
+    """Raises BadFile."""
+    try:
+        whole = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise BadFile("import_not_json", error.lineno, error.msg) from None
+    except (RecursionError, ValueError):
+        raise BadFile("import_not_export") from None
+    if not isinstance(whole, dict) or whole.get("format") != FORMAT or not isinstance(whole.get("version"), int):
+        raise BadFile("import_not_export")
+    if whole["version"] > VERSION:
+        raise BadFile("import_too_new")
+    memories = _entries(text, whole, "memories", _memory)
+    for field in ("number", "uid"):
+        first_at: dict[object, int] = {}
+        for index, memory in enumerate(memories):
+            if first_at.setdefault(getattr(memory, field), index) != index:
+                raise BadFile("import_bad_line", _line_of(text, "memories", index), f"{field}: is there twice")
+    return Archive(
+        memories=memories,
+        places=_entries(text, whole, "places", lambda entry: bounds.place(_PLACE.validate_python(entry))),
+        people=_entries(text, whole, "people", lambda entry: bounds.person(_PERSON.validate_python(entry))),
+        zone=_checked(text, "timezone", None, bounds.zone, whole.get("timezone")),
+        quiet=_checked(
+            text, "quiet", None, lambda entry: entry and bounds.quiet(_QUIET.validate_python(entry)), whole.get("quiet")
+        ),
+    )
+
+
+def _memory(entry: Any) -> Memory:
+    if isinstance(entry, dict) and isinstance(entry.get("open"), dict):
+        entry = entry | {"open": entry["open"] | {"id": 0, "memory_id": 0}}
+    memory = bounds.memory(_MEMORY.validate_python(entry))
+    return replace(memory, id=memory.number or 0)
+
+
+def _entries(text: str, whole: dict[str, Any], key: str, parse: Callable[[Any], T]) -> list[T]:
+    entries = whole.get(key, None if key == "memories" else [])
+    if not isinstance(entries, list):
+        raise BadFile("import_bad_line", _line_of(text, key, None), f"{key}: must be a list")
+    return [_checked(text, key, index, parse, entry) for index, entry in enumerate(entries)]
+
+
+def _checked(text: str, key: str, index: int | None, parse: Callable[[Any], T], entry: object) -> T:
+    try:
+        return parse(entry)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        detail = f"{'.'.join(map(str, problem['loc'])) or key}: {problem['msg']}"
+    except ValueError as error:
+        detail = str(error)
+    raise BadFile("import_bad_line", _line_of(text, key, index), detail)
+
+
+def _line_of(text: str, key: str, index: int | None) -> int:
+    """Where that entry begins, however the file has been laid out since it was written."""
+    found = re.search(rf'"{key}"\s*:\s*\[?\s*', text)
+    at = found.end() if found else 0
+    for _ in range(index or 0) if found else ():
+        gap = _BETWEEN_ENTRIES.match(text, json.JSONDecoder().raw_decode(text, at)[1])
+        at = gap.end() if gap else at
+    return text.count("\n", 0, at) + 1

@@ -1,0 +1,155 @@
+"""Brings an export, or a text file of notes, into the importer's own account. All of it or none."""
+
+import asyncio
+from dataclasses import replace
+from itertools import count
+from zoneinfo import ZoneInfo
+
+from domain import lifecycle
+from domain.memory import ALL_TYPES, LIVE, Evidence, Memory, MemoryType
+from domain.messages import RESTORE, Button, Upload
+from domain.user import Asked, User
+from handlers.account import limits, settings
+from handlers.files import archive
+from handlers.files.archive import Archive, BadFile
+from handlers.inbound.media import download
+from handlers.services import Platform
+from handlers.triggers import places
+from handlers.turn import Job, Result, Turn, refusal
+from storage import inbox, memories, occurrences, people
+from storage import places as stored_places
+from storage.codec import new_id
+from storage.undo import Change
+from understanding.checks import LONGEST_TEXT
+from understanding.places.names import PlaceName
+from understanding.text import clean, fold
+
+Contents = Archive | list[str]
+
+
+def is_meant(file: Upload, caption: str) -> bool:
+    """With a caption, a file is a thing to be reminded of."""
+    return file.name.lower().endswith((".json", ".txt")) and fold(caption) in ("", "/import", "import", "导入")
+
+
+def contents_of(name: str, data: bytes) -> Contents:
+    """Raises BadFile."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadFile("import_not_utf8", data.count(b"\n", 0, error.start) + 1) from None
+    if name.lower().endswith(".json") or (text.lstrip().startswith("{") and archive.FORMAT in text[:200]):
+        return archive.read(text)
+    lines = text.splitlines()
+    for number, line in enumerate(lines, 1):
+        if "\0" in line:
+            raise BadFile("import_not_utf8", number)
+        if len(line) > LONGEST_TEXT:
+            raise BadFile("import_long_line", number, LONGEST_TEXT)
+    return list(dict.fromkeys(filter(None, map(clean, lines))))
+
+
+async def prepare(platform: Platform, file: Upload, *, with_forgotten: bool = False) -> Job:
+    data = await download(platform, file.reference, file.size, "file")
+    try:
+        contents = await asyncio.to_thread(contents_of, file.name, data)
+    except BadFile as bad:
+        return refusal(bad.key, line=bad.line, detail=bad.detail)
+
+    async def take(turn: Turn) -> None:
+        if await bring_in(turn, contents, with_forgotten=with_forgotten):
+            button = Button(RESTORE, turn.words("button_restore"), str(new_id()))
+            turn.offer(button, Button("dismiss", turn.words("button_leave_out")))
+            turn.ask(Asked.RESTORE, {0: button}, file=file.reference)
+
+    return take
+
+
+async def prepare_forgotten(platform: Platform, user: User, press: str) -> Job:
+    """The file is fetched again: what was forgotten is held nowhere while Kept waits for the answer."""
+    question = user.dialogue.question
+    if question is None or question.file is None or press not in question.presses:
+        return refusal("stale_button")
+    return await prepare(platform, Upload(reference=question.file, name=".json"), with_forgotten=True)
+
+
+async def bring_in(turn: Turn, contents: Contents, *, with_forgotten: bool) -> int:
+    """Returns how many were left out because they had been forgotten."""
+    if isinstance(contents, Archive):
+        offered, known = contents.memories, await memories.ids_by_uid(turn.user.id)
+        new = [memory for memory in offered if memory.uid not in known]
+    else:
+        offered, known = [_note(turn, line) for line in contents], {}
+        held = {card.text for card in turn.index.cards_of(ALL_TYPES, LIVE)}
+        new = [memory for memory in offered if memory.text not in held]
+    keys = set() if with_forgotten else await inbox.forgotten({said.message_key for m in new for said in m.evidence})
+    wanted = [memory for memory in new if keys.isdisjoint(said.message_key for said in memory.evidence)]
+    if not await limits.has_room(turn, len(wanted)):
+        return 0
+    if isinstance(contents, Archive):
+        wanted = await _settle_in(turn, contents, wanted)
+    stored = await _store(turn, wanted, {memory.id: known[memory.uid] for memory in offered if memory.uid in known})
+    counts = {
+        "import_had": len(offered) - len(new),
+        "import_renumbered": sum(
+            old.number not in (None, each.number) for old, each in zip(wanted, stored, strict=True)
+        ),
+        "import_forgotten": len(new) - len(wanted),
+    }
+    turn.say("\n".join([turn.words("imported", n=len(stored)), *(turn.words(k, n=n) for k, n in counts.items() if n)]))
+    if stored:
+        turn.result = Result.NEW
+        turn.changes.append(Change(imported=tuple(memory.id for memory in stored)))
+    return counts["import_forgotten"]
+
+
+def _note(turn: Turn, line: str) -> Memory:
+    said = Evidence(message_key=turn.event.message_key, quote=line, said_at=turn.event.sent_at)
+    return Memory(type=MemoryType.KNOWLEDGE, text=line, evidence=(said,))
+
+
+async def _settle_in(turn: Turn, contents: Archive, wanted: list[Memory]) -> list[Memory]:
+    """An empty account takes the file's settings. Any other keeps its own, and the repeats move to its clock."""
+    if not await memories.count(turn.user.id):
+        turn.user = replace(turn.user, quiet=contents.quiet or turn.user.quiet)
+        if contents.zone and contents.zone != turn.user.zone_name:
+            await settings.choose_zone(turn, contents.zone)
+    saved = {PlaceName.of(place.name).key for place in await stored_places.of(turn.user.id)}
+    for place in contents.places[: limits.MOST_PLACES]:
+        if PlaceName.of(place.name).key not in saved:
+            await places.put(turn, place)
+    named = {fold(name) for person in await people.of(turn.user.id) for name in person.names}
+    await people.add(turn.user.id, [person for person in contents.people if fold(person.name) not in named])
+    old, new = ZoneInfo(contents.zone or turn.user.zone_name), turn.user.zone
+    return wanted if old is new else [lifecycle.rezoned(memory, old, new, turn.now) for memory in wanted]
+
+
+async def _store(turn: Turn, wanted: list[Memory], id_of: dict[int, int]) -> list[Memory]:
+    """A number is never used twice in an account, so only those past its last can be kept."""
+    last = turn.user.last_number
+    spare = count(max([last, *(memory.number or 0 for memory in wanted)]) + 1)
+    numbers = [memory.number if memory.number and memory.number > last else next(spare) for memory in wanted]
+    turn.user = replace(turn.user, last_number=max([last, *numbers]))
+    revision, stored = turn.next_revision(), []
+    for some in memories.chunks(range(len(wanted))):
+        stored += await memories.insert(turn.user.id, [_unlinked(wanted[at], numbers[at]) for at in some], revision)
+    id_of |= {old.id: new.id for old, new in zip(wanted, stored, strict=True)}
+    opened = []
+    for old, new in zip(wanted, stored, strict=True):
+        triggers = tuple(
+            replace(each, follows=id_of.get(was.follows) if was.follows else None)
+            for was, each in zip(old.triggers, new.triggers, strict=True)
+        )
+        linked = replace(new, triggers=triggers, replaced_by=id_of.get(old.replaced_by) if old.replaced_by else None)
+        if linked != new:
+            await memories.update(turn.user.id, new, linked, revision)
+        if old.open:
+            trigger_id = dict(enumerate((each.id for each in new.triggers), 1)).get(old.open.trigger_id or 0)
+            opened.append((turn.user.id, replace(old.open, id=new_id(), memory_id=new.id, trigger_id=trigger_id)))
+    await occurrences.add(opened)
+    return stored
+
+
+def _unlinked(memory: Memory, number: int) -> Memory:
+    triggers = tuple(replace(each, id=0, follows=None) for each in memory.triggers)
+    return replace(memory, number=number, triggers=triggers, replaced_by=None, open=None)

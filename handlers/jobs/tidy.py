@@ -1,0 +1,57 @@
+"""The nightly pass. It says nothing, changes none of the user's words, and can stop after any step."""
+
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from domain import lifecycle
+from domain.recurrence import instant, wall_clock
+from handlers.search import themes
+from handlers.services import Services
+from handlers.turn import Turn
+from storage import memories, upkeep, users
+from storage.upkeep import Pass
+
+BEGINS = time(3, 30)
+
+
+def _next_night(now: datetime, zone: ZoneInfo) -> datetime:
+    wall = wall_clock(now, zone)
+    return instant(datetime.combine(wall.date() + timedelta(days=wall.time() >= BEGINS), BEGINS), zone)
+
+
+async def step(services: Services, zone: ZoneInfo) -> datetime:
+    """One user, or one batch of old rows. Returns when there is more to do."""
+    database, now = services.database, services.clock()
+    state, tonight = await upkeep.tidy_pass(), _next_night(now, zone)
+    if state and now < state.due_at <= tonight:
+        return state.due_at
+    if state is None or state.due_at > tonight:  # the first start, or the clock was set back
+        after = Pass(tonight)
+    elif user_id := await upkeep.user_after(state.done_up_to):
+        await _age(services, user_id)
+        await themes.refresh(services, user_id)
+        after = replace(state, done_up_to=user_id)
+    elif await database.transact(lambda: upkeep.prune(now)):
+        return now
+    else:
+        await upkeep.scrub()
+        after = Pass(tonight)
+    await database.transact(lambda: upkeep.save_pass(after))
+    return after.due_at
+
+
+async def _age(services: Services, user_id: int) -> None:
+    now = services.clock()
+
+    async def work(ids: list[int]) -> None:
+        if user := await users.lock(user_id):
+            turn = Turn.unprompted(user, now)
+            for memory in await turn.load(*ids):
+                if memory.is_live and (aged := lifecycle.aged(memory, now)) != memory:
+                    await turn.change(memory, aged, undoable=False)
+            await turn.finish()
+
+    for some in memories.chunks(await memories.may_have_aged(user_id, now - lifecycle.DORMANT_AFTER), 50):
+        await services.database.transact(partial(work, some))

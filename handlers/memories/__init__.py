@@ -1,0 +1,1 @@
+"""Keeping, changing, closing and forgetting memories."""

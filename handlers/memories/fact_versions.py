@@ -1,0 +1,84 @@
+"""A new value for a fact closes the old one. What was said last holds, whichever arrived last."""
+
+from dataclasses import replace
+
+from domain.memory import Memory, MemoryType, Status
+from handlers.turn import Result, Turn
+from handlers.wording import memories as wording
+from storage import memories
+from understanding.recall.subjects import topic_of
+
+MOST_SHOWN = 15
+
+
+def _topic(memory: Memory) -> tuple[str, str] | None:
+    """A passing state ("this week I'm in Berlin") stands beside the lasting one."""
+    is_lasting_fact = memory.type is MemoryType.KNOWLEDGE and memory.valid_until is None
+    return topic_of(memory.subject, memory.attribute, memory.people) if is_lasting_fact else None
+
+
+async def current(turn: Turn, new: Memory) -> list[Memory]:
+    """The facts that hold on the same subject and attribute."""
+    if (topic := _topic(new)) is None:
+        return []
+    ids = {*turn.index.on_topic.get(topic, ()), *(change.after.id for change in turn.changes if change.after)}
+    return [old for old in await turn.load(*sorted(ids)) if old.is_live and old.id != new.id and _topic(old) == topic]
+
+
+def _closed(old: Memory, by: Memory) -> Memory:
+    return replace(old, status=Status.ARCHIVED, replaced_by=by.id, valid_until=by.said_at)
+
+
+async def add(turn: Turn, new: Memory, rivals: list[Memory]) -> Memory:
+    words, newest = turn.words, max(rivals, key=lambda each: each.said_at)
+    if newest.said_at > new.said_at:
+        new = await turn.create(_closed(new, newest))
+        turn.say(f"{wording.headline(new)}\n{words('said_since', label=wording.label(newest))}", new, newest)
+    else:
+        new = await turn.create(new)
+        closed = [await turn.change(old, _closed(old, new)) for old in rivals]
+        turn.say("\n".join([wording.headline(new), *(_replaces(turn, old) for old in closed)]), new, *closed)
+    turn.result = Result.NEW_VERSION
+    return new
+
+
+def _replaces(turn: Turn, old: Memory) -> str:
+    return turn.words("replaces", label=wording.label(old), day=turn.words.day_of(old.said_at))
+
+
+async def follow_edit(turn: Turn, before: Memory, edited: Memory) -> None:
+    """An edit may have made it a new value for another fact than it was."""
+    if _topic(before) != _topic(edited):
+        await reinstate_earlier(turn, before, undoable=True)
+    for old in await current(turn, edited) if edited.is_live else ():
+        if old.said_at <= edited.said_at:
+            turn.say(_replaces(turn, old), await turn.change(old, _closed(old, edited)))
+
+
+async def reinstate_earlier(turn: Turn, withdrawn: Memory, *, undoable: bool = False) -> None:
+    """What it replaced takes its place in the line of versions."""
+    for old in await memories.earlier_versions(turn.user.id, [withdrawn.id]):
+        if old.replaced_by == withdrawn.id:
+            place = {key: getattr(withdrawn, key) for key in ("status", "replaced_by", "valid_until")}
+            await turn.change(old, replace(old, **place), undoable=undoable)
+
+
+async def latest(turn: Turn, memory: Memory) -> Memory:
+    seen = {memory.id}
+    while memory.replaced_by and memory.replaced_by not in seen and (later := await turn.load(memory.replaced_by)):
+        seen.add((memory := later[0]).id)
+    return memory
+
+
+async def history(turn: Turn, memory: Memory) -> None:
+    """Its versions, the latest first, and the words in which it was said."""
+    head, words = await latest(turn, memory), turn.words
+    versions = [head, *await memories.earlier_versions(turn.user.id, [head.id])]
+    lines = [wording.with_date_said(each, words) for each in versions[:MOST_SHOWN]]
+    turn.say(words.listed(lines, len(versions)), *versions[:MOST_SHOWN])
+    if len(memory.evidence) > 1 or memory.quote != memory.text:
+        quotes = [
+            words("quoted", quote=wording.shortened(said.quote, 200), when=words.when(said.said_at))
+            for said in memory.evidence[::-1][:MOST_SHOWN]
+        ]
+        turn.say(words.listed(quotes, len(memory.evidence)))

@@ -1,0 +1,70 @@
+"""The receipt for a memory that was just stored or changed, with whatever the user should know about it."""
+
+from datetime import timedelta
+from itertools import islice, takewhile
+
+from domain import calendars, lifecycle
+from domain.memory import Memory, MemoryType, Trigger, TriggerKind
+from domain.messages import Button
+from domain.recurrence import firings
+from domain.user import Asked
+from handlers.triggers import arming
+from handlers.turn import Turn
+from handlers.wording import memories as wording
+from understanding.when.resolve import Timing
+
+NO_TIMING = Timing()
+_SILENT_TYPES = (MemoryType.KNOWLEDGE, MemoryType.THOUGHT, MemoryType.INTENT)
+
+
+async def give(turn: Turn, memory: Memory, timing: Timing = NO_TIMING, *, heading: str | None = None) -> None:
+    words = turn.words
+    lines = [words(heading)] if heading else []
+    if timing.problem:
+        # The question stands where the time would have.
+        lines += [wording.headline(memory), words(f"ask_{timing.problem.name}")]
+        turn.ask(Asked.WHEN, memory=memory)
+        turn.say("\n".join(lines), memory)
+        return
+    lines.append(wording.in_full(memory, words))
+    if not heading and memory.type in _SILENT_TYPES and all(each.implied for each in memory.triggers):
+        lines.append(words(f"kept_{memory.type}"))
+    if memory.valid_until and memory.is_live:
+        lines.append(f"⏳ {wording.standing(memory, words)}")
+    for trigger in memory.triggers:
+        if trigger.kind is TriggerKind.TIME:
+            lines += _about_the_clock(turn, memory, trigger)
+        elif not trigger.implied:
+            lines += await arming.remarks(turn, trigger)
+    if timing.no_thirtieth:
+        lines.append(words("no_thirtieth"))
+    if timing.triggers and not turn.user.zone_chosen:
+        lines.append(words("zone_not_set", city=words.city(turn.user.zone_name)))
+    if timing.other_day and timing.first:
+        other = timing.first.astimezone(turn.user.zone) + timedelta(days=timing.other_day)
+        if other > turn.now:
+            label = words("button_instead", day=words.dated(other.date()))
+            turn.offer(Button("move", label, f"{memory.id}:{int(other.timestamp())}"))
+    turn.say("\n".join(dict.fromkeys(lines)), memory)
+
+
+def _about_the_clock(turn: Turn, memory: Memory, trigger: Trigger) -> list[str]:
+    if trigger.next_at is None:
+        return []
+    words, user, lines = turn.words, turn.user, []
+    coming = [trigger.next_at]
+    if trigger.repeat:
+        later = firings(trigger.repeat, lifecycle.clock_zone(trigger, user.zone), after=trigger.next_at)
+        coming += islice(takewhile(lambda moment: moment < coming[0] + timedelta(days=1), later), 48 * 6)
+    is_held = lifecycle.yields_to_quiet_hours(memory, trigger)
+    if is_held and any(user.quiet.hold(moment.astimezone(user.zone).time()) for moment in coming):
+        key = "pauses_overnight" if trigger.repeat and trigger.repeat.step else "held_until"
+        lines.append(words(key, start=f"{user.quiet.start:%H:%M}", end=f"{user.quiet.end:%H:%M}"))
+    if trigger.repeat and (country := trigger.repeat.workdays_of):
+        first = trigger.next_at.astimezone(user.zone).date()
+        if first.weekday() >= calendars.SATURDAY:
+            lines.append(words("make_up_day"))
+        years = sorted({first.year, (first + timedelta(days=45)).year})
+        if unknown := next((year for year in years if not calendars.has_workday_table(country, year)), None):
+            lines.append(words("no_workday_table", year=unknown))
+    return lines

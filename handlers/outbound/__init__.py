@@ -1,0 +1,1 @@
+"""Firing what is due, and delivering pings and replies."""

@@ -1,0 +1,105 @@
+"""How a ping looks: when it rings, and after it has been answered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from domain.memory import Memory, Occurrence, Outcome, Reason, Status, TriggerKind
+from domain.messages import Button
+from domain.user import User
+from handlers.triggers import places
+from handlers.wording import memories as wording
+from handlers.wording.words import Words
+from storage import memories, occurrences
+from storage import places as stored_places
+
+NOTICEABLY_LATE = timedelta(minutes=2)
+SNOOZES = (timedelta(minutes=15), timedelta(hours=1))
+
+
+@dataclass(frozen=True)
+class Rung:
+    memory: Memory
+    occurrence: Occurrence
+
+    @property
+    def is_open(self) -> bool:
+        return self.occurrence.outcome is Outcome.OPEN and self.memory.is_live
+
+    @property
+    def is_snoozed(self) -> bool:
+        return self.occurrence.snoozed and self.occurrence.again_at is not None
+
+    @property
+    def awaits_answer(self) -> bool:
+        return self.is_open and not self.is_snoozed
+
+
+async def load(user_id: int, occurrence_ids: Sequence[int]) -> list[Rung]:
+    found = await occurrences.load(user_id, occurrence_ids)
+    theirs = {each.id: each for each in await memories.load(user_id, [each.memory_id for each in found.values()])}
+    return [Rung(theirs[found[key].memory_id], found[key]) for key in dict.fromkeys(occurrence_ids) if key in found]
+
+
+def as_it_rings(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> str:
+    lines = [f"⏰ {wording.label(rung.memory, whole=True)}"]
+    trigger = next((each for each in rung.memory.triggers if each.id == rung.occurrence.trigger_id), None)
+    if trigger and trigger.kind is not TriggerKind.TIME:
+        lines = [wording.headline(rung.memory), wording.condition(trigger, words)]
+    elif trigger and (trigger.event_at or (trigger.repeat and trigger.repeat.lead)):
+        event_at = trigger.event_at or rung.occurrence.due_at + (trigger.repeat.lead if trigger.repeat else timedelta())
+        lines.append(words("event_at", when=words.when(event_at)))
+    if reason is Reason.NAG:
+        lines.append(words("still_open"))
+    elif words.now - due_at > NOTICEABLY_LATE:
+        lines.append(words("was_due", when=words.when(due_at)))
+    return "\n".join(lines)
+
+
+def as_it_stands(rung: Rung, words: Words) -> str:
+    memory, occurrence, label = rung.memory, rung.occurrence, wording.label(rung.memory, whole=True)
+    if rung.is_open and rung.is_snoozed and occurrence.again_at:
+        return f"⏰ {label}\n{words('snoozed', when=words.when(occurrence.again_at))}"
+    if rung.is_open:
+        return f"⏰ {label}"
+    if memory.status is Status.PAUSED:
+        return words("paused", label=label, number=memory.number)
+    if occurrence.outcome is Outcome.SKIPPED:
+        key = "skipped"
+    elif occurrence.outcome is Outcome.DONE or memory.status is Status.DONE:
+        key = "done"
+    else:
+        key = "cancelled" if memory.status is Status.ARCHIVED else "overtaken"
+    coming = [words("next", when=words.when(memory.next_at))] if memory.next_at else []
+    return "\n".join([words(key, label=label), *coming])
+
+
+def buttons(rung: Sequence[Rung], words: Words, *, numbered: bool) -> tuple[tuple[Button, ...], ...]:
+    rows = []
+    for each in rung:
+        key = each.occurrence.id
+        row = [Button("done", words("button_done") + (f" #{each.memory.number}" if numbered else ""), str(key))]
+        for span in SNOOZES[-1:] if numbered or each.memory.repeats else SNOOZES:
+            row.append(Button("snooze", words("button_snooze", span=words.span(span)), f"{key}:{span.seconds // 60}"))
+        if each.memory.repeats:
+            row.append(Button("skip", words("button_skip"), str(key)))
+        rows.append(tuple(row))
+    return tuple(rows)
+
+
+def place_of(memory: Memory) -> str | None:
+    """The place for which it last rang."""
+    rang = [each for each in memory.triggers if each.kind is TriggerKind.LOCATION and each.fired_at]
+    return rang[0].words if rang else None
+
+
+async def offer_to_save(user: User, memory: Memory, words: Words) -> tuple[tuple[Button, ...], ...]:
+    """After 我到盒马了, if Kept knows where the user is but not where 盒马 is."""
+    trigger = next((each for each in memory.triggers if memory.open and each.id == memory.open.trigger_id), None)
+    if trigger is None or trigger.kind is not TriggerKind.LOCATION or trigger.leaving or trigger.implied:
+        return ()
+    if not user.whereabouts.is_known(words.now) or any(
+        each.points for each in places.among(await stored_places.of(user.id), trigger)
+    ):
+        return ()
+    return ((Button("place", words("button_save_place", place=trigger.words), str(memory.id)),),)

@@ -1,0 +1,1 @@
+"""Places, people and sequences: arming them, and firing them on an event."""

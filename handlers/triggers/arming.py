@@ -1,0 +1,69 @@
+"""Setting a place, person or sequence trigger, and telling the user the truth about whether it can fire."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from domain import lifecycle
+from domain.geofence import Origin
+from domain.memory import Memory, MemoryType, Trigger, TriggerKind
+from handlers.triggers import places, sequences
+from handlers.turn import Turn
+
+STILL_THERE = timedelta(hours=12)
+STILL_TOGETHER = timedelta(hours=3)
+
+
+async def prepared(turn: Turn, memory: Memory) -> Memory:
+    """With its new triggers tied to where the user is, and to what they follow."""
+    triggers: list[Trigger] = []
+    for trigger in memory.triggers:
+        if trigger.id or trigger.kind in (TriggerKind.TIME, TriggerKind.PERSON):
+            triggers.append(trigger)
+        elif trigger.kind is TriggerKind.LOCATION:
+            triggers.append(await places.watch(turn, trigger))
+        elif linked := await sequences.link(turn, memory, trigger):
+            triggers.append(linked)
+        else:
+            turn.tell("cycle")
+    if memory.triggers and not triggers:
+        return replace(memory, type=MemoryType.ACTION, triggers=(lifecycle.next_morning(turn.now, turn.user.zone),))
+    if memory.type is MemoryType.ACTION and all(each.implied and not each.id for each in memory.triggers):
+        triggers += await places.guess(turn, memory.text)
+    return replace(memory, triggers=tuple(triggers))
+
+
+async def remarks(turn: Turn, trigger: Trigger) -> list[str]:
+    words = turn.words
+    if trigger.kind is TriggerKind.SEQUENCE:
+        leaders = await turn.load(trigger.follows) if trigger.follows else []
+        return [words("follows_number", number=leader.number) for leader in leaders]
+    if trigger.kind is not TriggerKind.LOCATION:
+        return []
+    lines, known = [], await places.meant_by(turn, trigger)
+    if not any(place.points or place.origin is Origin.KIND or place.searched_area is None for place in known):
+        lines.append(words("place_unknown", place=trigger.words))
+    elif all(place.origin is not Origin.SAVED for place in known):
+        lines.append(words("place_searched"))
+    if not turn.user.whereabouts.is_shared(turn.now):
+        lines.append(words("not_shared_leaving" if trigger.leaving else "not_shared"))
+    elif trigger.is_placed and (trigger.on_day or trigger.repeat):
+        lines.append(words("fallback_waits", time=f"{lifecycle.LAST_CHANCE:%H:%M}"))
+    if trigger.there_at and not trigger.on_day and not trigger.fired_at:
+        lines.append(words("there_now"))
+    return lines
+
+
+async def is_blind(turn: Turn, trigger: Trigger) -> bool:
+    """Whether only the user's word can fire this place trigger."""
+    if not turn.user.whereabouts.is_shared(turn.now):
+        return True
+    return not any(place.points for place in await places.meant_by(turn, trigger))
+
+
+def fits_the_moment(memory: Memory, now: datetime) -> bool:
+    """Whether it waits on where the user is, or on whom they are with."""
+    return any(
+        (each.there_at is not None and now - each.there_at < STILL_THERE)
+        or (each.kind is TriggerKind.PERSON and each.fired_at is not None and now - each.fired_at < STILL_TOGETHER)
+        for each in memory.triggers
+    )

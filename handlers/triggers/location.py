@@ -1,0 +1,159 @@
+"""Where the user is: fixes, pins and their own word, and the place triggers that these set off."""
+
+import asyncio
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from domain.geofence import Fences, Fix, Origin, Place, Point, is_usable
+from domain.memory import Reason, Trigger, TriggerKind
+from domain.messages import Location
+from domain.user import Asked, User
+from handlers.account import settings
+from handlers.triggers import places, ringing
+from handlers.triggers.arming import STILL_THERE
+from handlers.turn import Result, Turn
+from storage import memories
+from storage import places as stored_places
+from storage.database import Topic, touch
+from understanding.checks import LONGEST_NAME
+from understanding.places.names import PlaceName
+from understanding.reading import Cue
+from understanding.when.zones import zone_at
+
+SHOPS_REST = timedelta(hours=2)  # "any pharmacy" does not ring at each one along a street
+
+
+async def zone_of(location: Location, user: User) -> str | None:
+    """Looked up only when it may be news."""
+    point, here = Point(location.lat, location.lon), user.whereabouts
+    is_as_before = location.live and here.live_zone and here.fix and here.fix.point.area == point.area
+    return None if is_as_before or not point.is_on_earth else await asyncio.to_thread(zone_at, *point)
+
+
+async def take_location(turn: Turn, location: Location, fences: Fences, zone: str | None) -> None:
+    fix = Fix(point=Point(location.lat, location.lon), at=turn.event.sent_at, accuracy=max(0, location.accuracy or 0))
+    question = turn.user.dialogue.question
+    if not fix.point.is_on_earth:
+        turn.result = Result.REJECTED
+        turn.tell("bad_coordinates")
+    elif location.live or location.ended:
+        await _live(turn, location, fix, fences, zone)
+    elif zone and question and question.about is Asked.ZONE:
+        _update(turn, pin=fix)
+        await settings.choose_zone(turn, zone)
+    elif location.title:
+        _update(turn, pin=fix)
+        await places.name_spot(turn, location.title[:LONGEST_NAME], fix)
+    else:
+        await _pin(turn, fix, fences)
+
+
+def _update(turn: Turn, **changes: object) -> None:
+    turn.user = replace(turn.user, whereabouts=replace(turn.user.whereabouts, **changes))  # type: ignore[arg-type]
+
+
+async def _pin(turn: Turn, fix: Fix, fences: Fences) -> None:
+    _update(turn, pin=fix)
+    if is_usable(fix, turn.user.whereabouts.fix, turn.now) and not turn.event.forwarded_from:
+        await _move_to(turn, fix, fences, Reason.PROMPTED)
+    if not turn.has_rung:
+        turn.tell("got_pin")
+        turn.ask(Asked.PLACE_NAME)
+
+
+async def _live(turn: Turn, location: Location, fix: Fix, fences: Fences, zone: str | None) -> None:
+    turn.silent = True
+    if is_usable(fix, turn.user.whereabouts.fix, turn.now):
+        await _move_to(turn, fix, fences, Reason.CROSSING)
+        if location.live and not turn.user.whereabouts.is_live and not turn.has_rung:
+            turn.tell("sharing_began")
+        if location.live:
+            _update(turn, is_live=True)
+            await _follow_zone(turn, zone)
+            if turn.user.sharing_until != location.live_until:
+                turn.user = replace(turn.user, sharing_until=location.live_until)
+                touch(Topic.CLOCK)
+    if location.ended:
+        await end_sharing(turn)
+
+
+async def _follow_zone(turn: Turn, zone: str | None) -> None:
+    """Only on crossing into it: a user who sets another zone by hand is left with their choice."""
+    if zone and zone != turn.user.whereabouts.live_zone and not zone.startswith("Etc/"):  # those are the open sea
+        _update(turn, live_zone=zone)
+        await settings.travel(turn, zone)
+
+
+async def end_sharing(turn: Turn) -> None:
+    was_live = turn.user.whereabouts.is_live
+    _update(turn, is_live=False)
+    turn.user = replace(turn.user, sharing_until=None)
+    waiting = {key for key, each in await memories.triggers(turn.user.id, TriggerKind.LOCATION) if not each.implied}
+    if was_live and waiting:
+        turn.silent = True
+        turn.tell("sharing_ended", n=len(waiting))
+
+
+async def _move_to(turn: Turn, fix: Fix, fences: Fences, reason: Reason) -> None:
+    before = turn.user.whereabouts
+    inside = fences.inside(fix, before.inside)
+    _update(turn, fix=fix, inside=inside)
+    if before.fix is None or before.fix.point.area != fix.point.area:
+        await _search_around(turn, fences, fix.point.area)
+    # After a spell of not knowing, being inside may be an arrival too; each trigger knows if it is.
+    entered = inside - before.inside if before.is_known(turn.now) else inside
+    if crossed := [fences.places[key] for key in entered | (before.inside - inside) if key in fences.places]:
+        await _cross(turn, fences, crossed, reason)
+
+
+async def _search_around(turn: Turn, fences: Fences, area: Point) -> None:
+    for place in fences.places.values():
+        # A name is looked up once: Nominatim's rules do not allow searches to follow a moving position.
+        is_wanted = place.searched_area != area if place.origin is Origin.KIND else place.searched_area is None
+        if place.origin is not Origin.SAVED and is_wanted and place.search_at is None:
+            await places.put(turn, replace(place, search_at=turn.now))
+
+
+async def _cross(turn: Turn, fences: Fences, crossed: list[Place], reason: Reason) -> None:
+    inside, known = turn.user.whereabouts.inside, list(fences.places.values())
+    names = [PlaceName.of(place.name) for place in crossed]
+
+    def is_concerned(trigger: Trigger) -> bool:
+        return any(map(PlaceName.of(trigger.words).is_met_at, names))
+
+    for memory, trigger in await ringing.waiting_on(turn, TriggerKind.LOCATION, is_concerned):
+        its_places = places.among(known, trigger)
+        is_there = any(place.id in inside for place in its_places)
+        if not any(place in crossed for place in its_places):
+            continue
+        if is_there != trigger.leaving and not _has_just_rung(trigger, its_places, turn.now):
+            await ringing.ring(
+                turn, memory, trigger, Reason.GUESSED if trigger.implied and reason is Reason.CROSSING else reason
+            )
+        elif not is_there and trigger.there_at:
+            await turn.change(memory, memory.with_trigger(trigger, replace(trigger, there_at=None)), undoable=False)
+
+
+def _has_just_rung(trigger: Trigger, its_places: list[Place], now: datetime) -> bool:
+    """Or was set on this same visit."""
+    if trigger.there_at and now - trigger.there_at < STILL_THERE:
+        return True
+    is_shops = any(place.origin is Origin.KIND for place in its_places)
+    rest = SHOPS_REST if is_shops else timedelta(minutes=15) if trigger.leaving else timedelta()
+    return trigger.fired_at is not None and now - trigger.fired_at < rest
+
+
+async def reported(turn: Turn, cue: Cue) -> None:
+    """ "I'm home", 我出门了. The user's word needs no saved place."""
+    said, here = PlaceName.of(cue.words), turn.user.whereabouts
+    if not cue.leaving:
+        ids = {place.id for place in await stored_places.of(turn.user.id) if PlaceName.of(place.name).key == said.key}
+        _update(turn, inside=here.inside | ids if not here.is_shared(turn.now) else here.inside)
+    for memory, trigger in await ringing.waiting_on(
+        turn, TriggerKind.LOCATION, lambda each: bool(each.there_at) or PlaceName.of(each.words).is_met_at(said)
+    ):
+        is_its_place = PlaceName.of(trigger.words).is_met_at(said)
+        if is_its_place and trigger.leaving == cue.leaving:
+            await ringing.ring(turn, memory, trigger, Reason.PROMPTED)
+        elif trigger.there_at and is_its_place == cue.leaving:
+            await turn.change(memory, memory.with_trigger(trigger, replace(trigger, there_at=None)), undoable=False)

@@ -1,0 +1,53 @@
+"""What a released Kept stored still opens, whole. The fixtures are never regenerated: a new format adds its own."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from storage import backup
+from storage.database import open_database
+from tests.support.chat import Chat
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+EXPORT = json.loads((FIXTURES / "export-1.json").read_text("utf-8"))
+
+
+def holds(now, then):
+    """A later release may add fields."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+async def carries_on(chat):
+    exported = json.loads((await chat.say("/export")).file["text"])
+    assert [key for key in EXPORT if key != "version" and not holds(exported[key], EXPORT[key])] == []
+    assert (await chat.say("护照在哪")).texts == ["护照挪到保险箱了"]
+    assert (await chat.say("我到家了")).texts == ["浇花"]
+    assert (await chat.say("张伟来了")).texts == ["问他合同"]
+    await chat.say("/done 4")
+    pings = [(ping.time, *ping.texts) for ping in await chat.until("21:10")]
+    assert pings == [("03-10 11:00", "email Linda"), ("03-10 15:00", "call the bank"), ("03-10 21:00", "吃药")]
+    assert (await chat.say("/resume 11")).next == "09-11 09:00"
+    assert (await chat.say("buy salt")).memory["number"] == 15
+
+
+async def test_the_first_database_opens(tmp_path, models):
+    async with open_database(f"sqlite://{shutil.copy(FIXTURES / 'database-1.db', tmp_path)}") as database:
+        await carries_on(Chat(database, models))
+
+
+@pytest.mark.both_databases
+async def test_the_first_database_restores_as_a_backup(database_url, models):
+    await backup.load(FIXTURES / "database-1.db", database_url)
+    async with open_database(database_url) as database:
+        await carries_on(Chat(database, models))
+
+
+async def test_the_first_export_imports(chat):
+    await chat.send(file=str(FIXTURES / "export-1.json"))
+    await carries_on(chat)
