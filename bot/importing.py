@@ -11,8 +11,8 @@ from domain.user import Language, User
 from handlers.files import importing
 from handlers.files.archive import BadFile
 from handlers.search.index import SearchIndexes
-from handlers.turn import Result, Turn
 from handlers.wording.words import template
+from handlers.work import Result, Work
 from storage import users
 from storage.database import Database
 from storage.users import Identity
@@ -41,17 +41,17 @@ async def run(database: Database, path: Path, name: str | None, zone: str, *, wi
         problem = template(bad.key, Language.ENGLISH).format(line=bad.line, detail=bad.detail)
         raise Misconfigured(f"{path}: {problem}") from None
 
-    async def work() -> str:
+    async def bring_in() -> str:
         identity = await _account(name, zone)
         user = await users.lock(identity.user_id)
         assert user
-        turn = Turn.unprompted(replace(user, language=Language.ENGLISH), datetime.now(UTC))
-        turn.event, turn.index = replace(turn.event, message_id=uuid4().hex), await SearchIndexes("").of(user)
-        left_out = await importing.bring_in(turn, contents, with_forgotten=with_forgotten)
-        if turn.result is Result.REJECTED:
-            raise Misconfigured(turn.text)
-        await users.save(replace(turn.user, language=user.language))
+        work = Work(replace(user, language=Language.ENGLISH), datetime.now(UTC))
+        source = importing.Source(uuid4().hex, work.now, with_forgotten)
+        left_out = await importing.bring_in(work, await SearchIndexes("").of(user), contents, source)
+        if work.result is Result.REJECTED:
+            raise Misconfigured(work.reply.text)
+        await users.save(replace(work.user, language=user.language))
         hint = " If so, run this again with --forgotten." if left_out else ""
-        return f"Account: {identity.name}\n{turn.text}{hint}"
+        return f"Account: {identity.name}\n{work.reply.text}{hint}"
 
-    return await database.transact(work)
+    return await database.transact(bring_in)

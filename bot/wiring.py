@@ -15,12 +15,11 @@ from bot.settings import Settings
 from handlers.inbound.admission import Access
 from handlers.search.index import SearchIndexes
 from handlers.services import Platform, Services
-from handlers.turn import NO_MAPS
 from storage.database import Database
 from understanding.embedding import Embedder, EmbeddingsApi, LocalEmbedder
 from understanding.interpreter import Interpreter
 from understanding.models.store import ModelUnavailable
-from understanding.places.maps import Maps
+from understanding.places.maps import NO_MAPS, Maps
 from understanding.speech import LocalWhisper, Transcriber, TranscriptionApi
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """/calendar and /owntracks: private addresses on Kept's HTTP server, and taking them back."""
 
 from handlers.account.switches import OFF
-from handlers.turn import Turn
+from handlers.work import Work
 from storage import users
 from storage.users import Code, Purpose
 from understanding.text import fold
@@ -10,17 +10,17 @@ _ANEW = ("new", "reset", "重置")
 _PATHS = {Purpose.CALENDAR: "/calendar/{}.ics", Purpose.OWNTRACKS: "/owntracks/{}"}
 
 
-async def command(turn: Turn, purpose: Purpose, argument: str, web_url: str | None) -> None:
+async def command(work: Work, purpose: Purpose, argument: str, web_url: str | None) -> None:
     """Only a digest of each address is kept, so asking again gives another. The earlier ones go on working."""
-    meaning, order = Code(purpose, turn.user.id), fold(argument)
+    meaning, order = Code(purpose, work.user.id), fold(argument)
     if order in OFF + _ANEW:
         await users.drop_codes(meaning)
-        turn.tell(f"{purpose}_off")
+        work.reply.tell(f"{purpose}_off")
     if order in OFF:
         return
     if order and order not in _ANEW:
-        turn.tell("feed_usage", command=purpose)
+        work.reply.tell("feed_usage", command=purpose)
     elif web_url is None:
-        turn.tell("needs_server")
+        work.reply.tell("needs_server")
     else:
-        turn.tell(f"{purpose}_address", url=web_url + _PATHS[purpose].format(await users.new_code(meaning)))
+        work.reply.tell(f"{purpose}_address", url=web_url + _PATHS[purpose].format(await users.new_code(meaning)))

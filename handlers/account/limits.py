@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from domain.user import User
 from handlers.services import Services
-from handlers.turn import Result, Turn
+from handlers.work import Result, Work
 from storage import memories
 from understanding.builtin import reader as built_in
 from understanding.reading import Reading
@@ -13,12 +13,12 @@ MOST_MEMORIES = 50_000
 MOST_PLACES = 1000
 
 
-async def has_room(turn: Turn, more: int) -> bool:
+async def has_room(work: Work, more: int) -> bool:
     """If not, the user is told."""
-    is_near = turn.user.last_number + more > MOST_MEMORIES  # which spares nearly everyone the count
-    if more and is_near and await memories.count(turn.user.id) + more > MOST_MEMORIES:
-        turn.result = Result.REJECTED
-        turn.tell("too_many_memories", n=MOST_MEMORIES)
+    is_near = work.user.last_number + more > MOST_MEMORIES  # which spares nearly everyone the count
+    if more and is_near and await memories.count(work.user.id) + more > MOST_MEMORIES:
+        work.result = Result.REJECTED
+        work.reply.tell("too_many_memories", n=MOST_MEMORIES)
         return False
     return True
 
@@ -28,9 +28,9 @@ def may_use_model(user: User, services: Services) -> bool:
     return most is None or user.model_day != services.clock().date() or user.model_reads < most
 
 
-def count_model_read(turn: Turn, reading: Reading, services: Services) -> None:
+def count_model_read(work: Work, reading: Reading, services: Services) -> None:
     if reading.model_withheld:
-        turn.tell("model_used_up", n=services.model_reads_a_day)
+        work.reply.tell("model_used_up", n=services.model_reads_a_day)
     elif reading.model_failed or reading.reader != built_in.NAME:
-        before = turn.user.model_reads if turn.user.model_day == turn.now.date() else 0
-        turn.user = replace(turn.user, model_day=turn.now.date(), model_reads=before + 1)
+        before = work.user.model_reads if work.user.model_day == work.now.date() else 0
+        work.user = replace(work.user, model_day=work.now.date(), model_reads=before + 1)

@@ -7,7 +7,8 @@ from domain.messages import Outgoing
 from domain.user import User
 from handlers.account import routing
 from handlers.account.switches import OFF
-from handlers.turn import Result, Turn
+from handlers.turn import Turn
+from handlers.work import Result
 from storage import memories, outbox, users
 from storage.codec import new_id
 from storage.users import Code, Purpose
@@ -19,7 +20,7 @@ CODE_LASTS = timedelta(minutes=10)
 async def command(turn: Turn, argument: str) -> None:
     if not argument:
         await users.drop_codes(meaning := Code(Purpose.LINK, turn.user.id))
-        turn.tell("link_code", code=await users.new_code(meaning, turn.now + CODE_LASTS))
+        turn.reply.tell("link_code", code=await users.new_code(meaning, turn.now + CODE_LASTS))
     elif fold(argument) in OFF:
         await _unlink(turn)
     else:
@@ -31,13 +32,13 @@ async def _redeem(turn: Turn, code: str) -> None:
     issuer = await users.lock(meaning.user_id) if meaning and meaning.user_id else None
     if issuer is None:
         turn.result = Result.REJECTED
-        turn.tell("link_bad_code")
+        turn.reply.tell("link_bad_code")
     elif issuer.id == turn.user.id:
-        turn.tell("link_own_code")
+        turn.reply.tell("link_own_code")
     elif (has_memories := await memories.count(turn.user.id)) and await memories.count(issuer.id):
-        turn.tell("link_both_have_memories")
+        turn.reply.tell("link_both_have_memories")
     elif not await users.spend_code(code):
-        turn.tell("link_bad_code")
+        turn.reply.tell("link_bad_code")
     else:
         kept, emptied = (turn.user, issuer) if has_memories else (issuer, turn.user)
         await users.absorb(emptied.id, into=kept.id)
@@ -58,7 +59,7 @@ def _joined(kept: User, emptied: User) -> User:
 
 async def _confirm(turn: Turn, issuer: User) -> None:
     """In the other app too, so that a code that went astray is noticed."""
-    turn.tell("linked")
+    turn.reply.tell("linked")
     if issuer.address != turn.event.address:
         await outbox.add_reply(turn.user.id, issuer.address, Outgoing(text=turn.words("linked_elsewhere"), silent=True))
     here = turn.event.address
@@ -75,4 +76,4 @@ async def _unlink(turn: Turn) -> None:
         await users.save_identity(replace(identity, by_list=all(each.by_list for each in identities)))
     await users.drop_codes(Code(Purpose.LINK, turn.user.id))
     turn.user = await routing.direct(turn.user, turn.event.address, turn.now)
-    turn.tell("unlinked" if others else "nothing_linked")
+    turn.reply.tell("unlinked" if others else "nothing_linked")

@@ -2,34 +2,37 @@
 
 from dataclasses import replace
 
+from domain import buttons
+from domain.buttons import AnswerPing, ConfirmAll, Dismiss, SnoozePing
 from domain.messages import Incoming
 from handlers.account.switches import OFF, ON
 from handlers.turn import Turn
+from handlers.work import Work
 from storage import inbox, upkeep
 from understanding.reading import Act, Item
-from understanding.text import fold, pattern
-
-COMMANDS = frozenset({"private", "help", "start", "timezone", "quiet", "link"})
-FORGETS_UNSEEN = pattern(r"all|[#\d ,]+")
-_PRESS = pattern(r"(?:done|snooze|skip):\d.*|forget:all:.*|dismiss:")
+from understanding.text import fold
 
 
 def lets_through(event: Incoming) -> bool:
-    """For an event with no words."""
-    return bool(_PRESS.fullmatch(event.press)) if event.press else event.is_quick
+    """Whether an event with no words is handled as usual."""
+    match buttons.parse(event.press) if event.press else None:
+        case AnswerPing() | SnoozePing() | Dismiss() | ConfirmAll(action="forget"):
+            return True
+        case _:
+            return event.is_live_fix
 
 
 def answers_a_ping(item: Item) -> bool:
     return item.act in (Act.DONE, Act.SNOOZE, Act.SKIP) and not (item.text or item.cues or item.numbers)
 
 
-async def switch(turn: Turn, argument: str) -> None:
+async def switch(work: Work, argument: str) -> None:
     if argument and fold(argument) not in ON + OFF:
-        turn.tell("private_usage")
+        work.reply.tell("private_usage")
         return
-    is_private = fold(argument) in ON if argument else not turn.user.is_private
-    turn.user = replace(turn.user, is_private=is_private)
-    turn.tell("private_began" if is_private else "private_ended")
+    is_private = fold(argument) in ON if argument else not work.user.is_private
+    work.user = replace(work.user, is_private=is_private)
+    work.reply.tell("private_began" if is_private else "private_ended")
 
 
 async def turn_away(turn: Turn) -> None:
@@ -37,4 +40,4 @@ async def turn_away(turn: Turn) -> None:
     if not turn.event.edited and not turn.event.press:
         await inbox.mark_forgotten([turn.event.message_key], turn.now)
     await upkeep.owe_scrub()
-    turn.tell("private_not_kept")
+    turn.reply.tell("private_not_kept")

@@ -4,12 +4,12 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
+from domain.buttons import Pin
 from domain.memory import LIVE, MemoryType, Status, Urgency
-from domain.messages import Button
 from domain.quiet_hours import QuietHours
 from domain.user import Asked, Language
-from handlers.turn import Turn
 from handlers.wording import memories as wording
+from handlers.work import Work
 from storage import memories, outbox
 from storage.undo import Change
 from understanding.text import is_traditional, language_of
@@ -17,89 +17,91 @@ from understanding.when.quiet import quiet_hours_in
 from understanding.when.zones import zone_label, zone_named
 
 
-async def start(turn: Turn, _argument: str) -> None:
-    turn.say(f"{turn.words('start')}\n{turn.words('ask_zone')}")
-    turn.ask(Asked.ZONE)
+async def start(work: Work, _argument: str) -> None:
+    work.reply.say(f"{work.words('start')}\n{work.words('ask_zone')}")
+    work.reply.ask(Asked.ZONE)
 
 
-async def timezone(turn: Turn, name: str) -> None:
+async def timezone(work: Work, name: str) -> None:
     if zone := zone_named(name):
-        await choose_zone(turn, zone)
+        await choose_zone(work, zone)
         return
-    words = turn.words
+    words = work.words
     if name:
-        turn.tell("zone_unknown", name=wording.shortened(name))
+        work.reply.tell("zone_unknown", name=wording.shortened(name))
     else:
-        current = words("zone_is", zone=zone_label(turn.user.zone_name), when=words.when(turn.now))
-        turn.say(f"{current}\n{words('zone_usage')}")
-    turn.ask(Asked.ZONE)
+        current = words("zone_is", zone=zone_label(work.user.zone_name), when=words.when(work.now))
+        work.reply.say(f"{current}\n{words('zone_usage')}")
+    work.reply.ask(Asked.ZONE)
 
 
-async def choose_zone(turn: Turn, zone: str) -> None:
-    await set_zone(turn, zone, undoable=turn.user.zone_chosen)
-    turn.tell("zone_is", zone=zone_label(zone), when=turn.words.when(turn.now))
+async def choose_zone(work: Work, zone: str) -> None:
+    await set_zone(work, zone, undoable=work.user.zone_chosen)
+    work.reply.tell("zone_is", zone=zone_label(zone), when=work.words.when(work.now))
 
 
-async def travel(turn: Turn, zone: str) -> bool:
+async def travel(work: Work, zone: str) -> bool:
     """Moves the user to the zone they are in, unless its clock is the one they have."""
-    old, new = turn.user.zone, ZoneInfo(zone)
-    if turn.now.astimezone(old).utcoffset() == turn.now.astimezone(new).utcoffset():
+    old, new = work.user.zone, ZoneInfo(zone)
+    if work.now.astimezone(old).utcoffset() == work.now.astimezone(new).utcoffset():
         return False
-    await set_zone(turn, zone)
-    words = turn.words
-    turn.tell("travelled", city=words.city(zone), when=words.when(turn.now))
-    for memory in await memories.of_types(turn.user.id, [MemoryType.RECURRING]):
+    await set_zone(work, zone)
+    words = work.words
+    work.reply.tell("travelled", city=words.city(zone), when=words.when(work.now))
+    for memory in await memories.of_types(work.user.id, [MemoryType.RECURRING]):
         clock = memory.clock
         if memory.urgency is Urgency.URGENT and clock and clock.repeat and not (clock.zone or clock.repeat.step):
             home, here = words.city(old.key), words.city(zone)
-            turn.say(words("which_clock", label=wording.label(memory), old=home, new=here), memory)
-            turn.offer(
-                Button("pin", f"#{memory.number} {words('button_clock', city=home)}", f"{memory.id}:{old.key}"),
-                Button("pin", f"#{memory.number} {words('button_clock', city=here)}", f"{memory.id}:"),
+            work.reply.say(words("which_clock", label=wording.label(memory), old=home, new=here), memory)
+            work.reply.offer(
+                Pin(memory.id, old.key).button(f"#{memory.number} {words('button_clock', city=home)}"),
+                Pin(memory.id).button(f"#{memory.number} {words('button_clock', city=here)}"),
             )
     return True
 
 
-async def set_zone(turn: Turn, zone: str, *, undoable: bool = True) -> None:
-    old = turn.user.zone
-    turn.user = replace(turn.user, zone_name=zone, zone_chosen=True)
+async def set_zone(work: Work, zone: str, *, undoable: bool = True) -> None:
+    old = work.user.zone
+    work.user = replace(work.user, zone_name=zone, zone_chosen=True)
     if zone == old.key:
         return
-    for memory in await memories.of_types(turn.user.id, [MemoryType.RECURRING], (*LIVE, Status.PAUSED)):
-        if (moved := lifecycle.rezoned(memory, old, turn.user.zone, turn.now)) != memory:
-            await turn.change(memory, moved, undoable=False)
-    await outbox.release_pings(turn.user.id, turn.user.address, turn.now)
+    for memory in await memories.of_types(work.user.id, [MemoryType.RECURRING], (*LIVE, Status.PAUSED)):
+        if (moved := lifecycle.rezoned(memory, old, work.user.zone, work.now)) != memory:
+            await work.change(memory, moved, undoable=False)
+    await outbox.release_pings(work.user.id, work.user.address, work.now)
     if undoable:
-        turn.changes.append(Change(zone_before=old.key))
+        work.changes.append(Change(zone_before=old.key))
 
 
-async def quiet(turn: Turn, argument: str) -> None:
+async def quiet(work: Work, argument: str) -> None:
     if hours := quiet_hours_in(argument):
-        await set_quiet(turn, hours)
+        await set_quiet(work, hours)
     else:
-        turn.say(f"{turn.words('quiet_unclear') if argument else _quiet_hours(turn)}\n{turn.words('quiet_usage')}")
+        work.reply.say(
+            f"{work.words('quiet_unclear') if argument else _quiet_hours(work)}\n{work.words('quiet_usage')}"
+        )
 
 
-async def set_quiet(turn: Turn, hours: QuietHours, *, undoable: bool = True) -> None:
+async def set_quiet(work: Work, hours: QuietHours, *, undoable: bool = True) -> None:
     if undoable:
-        turn.changes.append(Change(quiet_before=turn.user.quiet))
-    turn.user = replace(turn.user, quiet=hours)
-    await outbox.release_pings(turn.user.id, turn.user.address, turn.now)
-    turn.say(_quiet_hours(turn))
+        work.changes.append(Change(quiet_before=work.user.quiet))
+    work.user = replace(work.user, quiet=hours)
+    await outbox.release_pings(work.user.id, work.user.address, work.now)
+    work.reply.say(_quiet_hours(work))
 
 
-def _quiet_hours(turn: Turn) -> str:
-    hours = turn.user.quiet
+def _quiet_hours(work: Work) -> str:
+    hours = work.user.quiet
     key = "quiet_off" if hours.start == hours.end else "quiet_is"
-    return turn.words(key, start=f"{hours.start:%H:%M}", end=f"{hours.end:%H:%M}")
+    return work.words(key, start=f"{hours.start:%H:%M}", end=f"{hours.end:%H:%M}")
 
 
-def follow_language(turn: Turn, text: str, *, typed: bool) -> None:
-    user, traditional = turn.user, is_traditional(text) if typed else None
+def follow_language(work: Work, text: str, *, typed: bool) -> None:
+    user, traditional = work.user, is_traditional(text) if typed else None
     language = user.language if user.language_fixed else language_of(text) or user.language
-    turn.user = replace(user, language=language, traditional=user.traditional if traditional is None else traditional)
+    work.user = replace(user, language=language, traditional=user.traditional if traditional is None else traditional)
 
 
-def fix_language(turn: Turn, language: Language) -> None:
-    turn.user = replace(turn.user, language=language, language_fixed=True)
-    turn.tell("language_set")
+def fix_language(work: Work, language: Language) -> None:
+    work.user = replace(work.user, language=language, language_fixed=True)
+    work.reply.tell("language_set")

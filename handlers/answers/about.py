@@ -43,16 +43,16 @@ async def subject(turn: Turn, name: str) -> None:
         await _section(turn, heading, [card for card in theirs if card.type in types])
     others = [each for card in theirs for each in (*card.people, *projects_in(card.text))]
     if others := [each for each in others if not any(own in fold(each) for own in names)]:
-        turn.tell("named_with", names=words.joined(_most_named(others)))
+        turn.reply.tell("named_with", names=words.joined(_most_named(others)))
     if not theirs:
-        turn.tell("nothing_about", name=wording.shortened(name))
+        turn.reply.tell("nothing_about", name=wording.shortened(name))
 
 
 async def _section(turn: Turn, heading: str, cards: list[Card], most: int = MOST_IN_A_SECTION) -> None:
     newest = sorted(cards, key=lambda card: (card.said_at, card.id), reverse=True)[:most]
     if shown := await turn.load(*(card.id for card in newest)):
         lines = turn.words.listed([agenda.line(memory, turn.words) for memory in shown], len(cards))
-        turn.say(f"{turn.words(heading)}\n{lines}", *shown)
+        turn.reply.say(f"{turn.words(heading)}\n{lines}", *shown)
 
 
 async def memory(turn: Turn, found: Memory) -> None:
@@ -61,7 +61,7 @@ async def memory(turn: Turn, found: Memory) -> None:
         if link.kind is LinkKind.BECAME and found.id in (link.source, link.target):
             for other in await turn.load(link.target if found.id == link.source else link.source):
                 if other.status is not Status.PAUSED:
-                    turn.say(f"🔗 {wording.with_date_said(other, turn.words)}", other)
+                    turn.reply.say(f"🔗 {wording.with_date_said(other, turn.words)}", other)
 
 
 async def overview(user: User, index: SearchIndex) -> Job:
@@ -75,13 +75,13 @@ async def overview(user: User, index: SearchIndex) -> Job:
     centres = Counter(link.target for link in await themes.links_of(user) if link.kind is LinkKind.THEME)
 
     async def show(turn: Turn) -> None:
-        words, turn.is_digest = turn.words, True
+        words, turn.reply.is_digest = turn.words, True
         counts = {key: sum(card.type in types for card in live) for key, types in SECTIONS.items()}
         themes = [each for each in await turn.load(*(key for key, _ in centres.most_common(5))) if each.is_live]
         lists = named | {"about_themes": [wording.shortened(each.text, 24) for each in themes]}
         lines = [" · ".join(f"{words(key)} {count}" for key, count in counts.items())]
-        turn.say("\n".join(lines + [words(key, names=words.joined(each)) for key, each in lists.items() if each]))
+        turn.reply.say("\n".join(lines + [words(key, names=words.joined(each)) for key, each in lists.items() if each]))
         await _section(turn, "view_facts", [card for card in live if card.type is MemoryType.KNOWLEDGE], 5)
-        turn.tell("about_usage")
+        turn.reply.tell("about_usage")
 
     return show

@@ -4,8 +4,8 @@ from datetime import date
 
 import numpy as np
 
+from domain.buttons import OnMemory, ShowList
 from domain.memory import ALL_TYPES, LIVE, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
-from domain.messages import Button
 from handlers.answers import listing
 from handlers.memories import fact_versions
 from handlers.search import recall
@@ -41,7 +41,7 @@ async def answer(turn: Turn, item: Item) -> None:
         if picked:
             await _show(turn, picked)
         elif question.seeks is Seeks.HELP:
-            turn.tell("help")
+            turn.reply.tell("help")
         elif question.seeks is Seeks.WAITING:
             awaited = [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting]
             _list(turn, awaited, "nobody_awaited")
@@ -58,7 +58,7 @@ async def answer(turn: Turn, item: Item) -> None:
         else:
             await _search(turn, item, question)
     except ImpossibleTime:
-        turn.tell("no_such_day")
+        turn.reply.tell("no_such_day")
 
 
 async def find(turn: Turn, words: str) -> None:
@@ -100,7 +100,7 @@ async def _search(turn: Turn, item: Item, question: Question) -> None:
             shown = list({each.id: each for each in latest if each.status in RECALLABLE}.values()) or shown
         await _show(turn, shown, heading=None if hits[0].is_sure else "closest")
     else:
-        turn.tell("not_known")
+        turn.reply.tell("not_known")
 
 
 async def _waiting_on(turn: Turn, topic: str) -> list[Memory]:
@@ -120,7 +120,7 @@ async def _wishes(turn: Turn, asked: str) -> None:
     fitting = [card.id for card in wishes[::-1] if kind and kind.search(fold(card.text))]
     if 0 < len(fitting) < len(wishes):
         _list(turn, await turn.load(*fitting))
-        turn.offer(Button("list", f"{turn.words('view_wishes')} {len(wishes)}", "wishes:1"))
+        turn.reply.offer(ShowList("list", "wishes").button(f"{turn.words('view_wishes')} {len(wishes)}"))
     else:
         await listing.show(turn, "wishes")
 
@@ -136,9 +136,9 @@ async def _said_between(turn: Turn, item: Item, question: Question, first: date,
     shown = await turn.load(*ids[-listing.PAGE :])
     if shown:
         lines = [wording.with_date_said(memory, turn.words, whole=bool(question.topic)) for memory in shown]
-        turn.say(turn.words.listed(lines, len(ids)), *shown)
+        turn.reply.say(turn.words.listed(lines, len(ids)), *shown)
     else:
-        turn.tell("nothing_said_then", days=turn.words.days(first, last))
+        turn.reply.tell("nothing_said_then", days=turn.words.days(first, last))
 
 
 async def _agenda(turn: Turn, first: date, last: date) -> None:
@@ -156,9 +156,9 @@ async def _agenda(turn: Turn, first: date, last: date) -> None:
     passing = await turn.load(*[card.id for card in facts if card.valid_until and card.valid_until > start][-3:])
     if shown := due[: listing.PAGE]:
         lines = [agenda.line(memory, words, moment) for moment, memory in shown]
-        turn.say(words.listed(lines, len(due)), *(memory for _, memory in shown))
+        turn.reply.say(words.listed(lines, len(due)), *(memory for _, memory in shown))
     else:
-        turn.tell("nothing_then", days=words.days(first, last))
+        turn.reply.tell("nothing_then", days=words.days(first, last))
     if passing:
         _list(turn, passing)
 
@@ -171,14 +171,14 @@ async def _show(turn: Turn, found: list[Memory], heading: str | None = None) -> 
         if memory.repeats and (last := await occurrences.latest(memory.id)):
             timing.append(words(f"last_{last.outcome}", when=words.when(last.due_at)))
         lines = [words(heading)] if heading and memory is found[0] else []
-        turn.say("\n".join([*lines, wording.with_date_said(memory, words), *timing]), memory)
+        turn.reply.say("\n".join([*lines, wording.with_date_said(memory, words), *timing]), memory)
     if len(found) == 1 and await memories.earlier_versions(turn.user.id, [found[0].id]):
-        turn.offer(Button("history", words("button_history"), str(found[0].id)))
+        turn.reply.offer(OnMemory("history", found[0].id).button(words("button_history")))
 
 
 def _list(turn: Turn, found: list[Memory], if_none: str = "nothing_found") -> None:
     if shown := found[: listing.PAGE]:
         lines = [agenda.line(memory, turn.words, whole=len(found) <= MOST_FOUND) for memory in shown]
-        turn.say(turn.words.listed(lines, len(found)), *shown)
+        turn.reply.say(turn.words.listed(lines, len(found)), *shown)
     else:
-        turn.tell(if_none)
+        turn.reply.tell(if_none)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from math import ceil
 
+from domain.buttons import ShowList
 from domain.memory import LIVE, Memory, MemoryType, Status, TriggerKind
-from domain.messages import Button
 from handlers.triggers import arming
 from handlers.turn import Turn
 from handlers.wording import agenda
@@ -41,7 +41,7 @@ async def command(turn: Turn, argument: str) -> None:
     page = int(words.pop()) if words and words[-1].isdecimal() and len(words[-1]) < 6 else 1
     view = next((key for key, view in VIEWS.items() if words[0] in view.names.split()), None) if words else "tasks"
     if view is None:
-        turn.tell("list_usage")
+        turn.reply.tell("list_usage")
     else:
         await show(turn, view, page)
 
@@ -64,18 +64,18 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
     for heading in dict.fromkeys(heading for heading, _ in rows):
         under = [memory for each, memory in rows if each == heading]
         lines = [await _line(turn, memory) for memory in under]
-        turn.say("\n".join(filter(None, [heading, *lines])), *under)
+        turn.reply.say("\n".join(filter(None, [heading, *lines])), *under)
     if not rows:
-        turn.tell("empty_view", view=words(f"view_{name}"))
+        turn.reply.tell("empty_view", view=words(f"view_{name}"))
     if pages > 1:
-        turn.tell("page", page=page, pages=pages)
+        turn.reply.tell("page", page=page, pages=pages)
     steps = {"button_previous": page - 1, "button_next": page + 1}
-    turn.offer(*(Button("page", words(key), f"{name}:{to}") for key, to in steps.items() if 1 <= to <= pages))
+    turn.reply.offer(*(ShowList("page", name, to).button(words(key)) for key, to in steps.items() if 1 <= to <= pages))
     others = [key for key in ("tasks", "facts", "wishes", "thoughts", "paused", "dormant") if key != name]
     counts = {key: await memories.count(user_id, VIEWS[key].types, VIEWS[key].statuses) for key in others}
-    buttons = [Button("list", f"{words(f'view_{key}')} {n}", f"{key}:1") for key, n in counts.items() if n]
-    turn.offer(*buttons[:3])
-    turn.offer(*buttons[3:])
+    buttons = [ShowList("list", key).button(f"{words(f'view_{key}')} {n}") for key, n in counts.items() if n]
+    turn.reply.offer(*buttons[:3])
+    turn.reply.offer(*buttons[3:])
 
 
 async def _line(turn: Turn, memory: Memory) -> str:

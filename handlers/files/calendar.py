@@ -12,7 +12,8 @@ from domain.memory import TASK_TYPES, Memory, Status, Trigger, TriggerKind
 from domain.messages import Document
 from domain.recurrence import Repeat, day_rules, firings, instant, next_firing, wall_clock
 from domain.user import User
-from handlers.turn import Job, Result, Turn, refusal
+from handlers.turn import Job, Turn, refusal
+from handlers.work import Result
 from storage import memories
 
 LASTS = timedelta(minutes=15)
@@ -32,8 +33,8 @@ async def prepare_file(user: User, now: datetime) -> Job:
         return refusal("calendar_empty", Result.NOTHING_TO_KEEP)
 
     async def send(turn: Turn) -> None:
-        turn.file = file
-        turn.tell("calendar_file")
+        turn.reply.file = file
+        turn.reply.tell("calendar_file")
 
     return send
 

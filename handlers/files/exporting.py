@@ -38,8 +38,8 @@ async def prepare(user: User, argument: str, now: datetime) -> Job:
     text = await asyncio.to_thread(lambda: archive.write(held, now) if suffix == "json" else _markdown(held, words))
 
     async def send(turn: Turn) -> None:
-        turn.file = Document(name=f"kept-{words.today}.{suffix}", text=text)
-        turn.tell(f"exported_{suffix}", n=len(held.memories))
+        turn.reply.file = Document(name=f"kept-{words.today}.{suffix}", text=text)
+        turn.reply.tell(f"exported_{suffix}", n=len(held.memories))
 
     return send
 

@@ -41,8 +41,8 @@ async def prepare(user: User, index: SearchIndex, now: datetime) -> Job:
     html = await asyncio.to_thread(_page, cards, await themes.links_of(user), words)
 
     async def send(turn: Turn) -> None:
-        turn.file = Document(name=f"kept-map-{words.today}.html", text=html)
-        turn.tell("map_sent")
+        turn.reply.file = Document(name=f"kept-map-{words.today}.html", text=html)
+        turn.reply.tell("map_sent")
 
     return send
 

@@ -10,8 +10,8 @@ from domain.user import Language, User
 from handlers.account import routing
 from handlers.inbound import normalization, slash_commands
 from handlers.services import Services
-from handlers.turn import Result
 from handlers.wording.words import Words, template
+from handlers.work import Result
 from storage import inbox, memories, users
 from storage.users import Code, Identity, Purpose
 from understanding.text import clean, fold, language_of

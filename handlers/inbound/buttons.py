@@ -1,15 +1,30 @@
 """Buttons. A press carries only ids, which anyone can forge, so each is looked up among the presser's own."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from domain import lifecycle
-from domain.memory import Occurrence, Outcome
+from domain.buttons import (
+    AnswerPing,
+    ConfirmAll,
+    Dismiss,
+    MemoryAction,
+    Move,
+    OnMemory,
+    Pin,
+    Press,
+    SamePerson,
+    ShowList,
+    SnoozePing,
+    Undo,
+)
+from domain.memory import Memory, Occurrence, Outcome
 from domain.user import Asked
 from handlers.answers import listing
 from handlers.memories import completion, fact_versions, forgetting, rescheduling, undoing
 from handlers.outbound import pings
 from handlers.triggers import people, places
-from handlers.turn import Result, Turn
+from handlers.turn import Turn
+from handlers.work import Result
 from storage import occurrences, outbox
 from understanding.when.zones import zone_named
 
@@ -21,55 +36,61 @@ class Stale(Exception):
     """The button is malformed, out of date, or someone else's."""
 
 
-async def press(turn: Turn, data: str) -> None:
-    action, _, argument = data.partition(":")
-    first, _, second = argument.partition(":")
+async def press(turn: Turn, pressed: Press | None) -> None:
     try:
-        if action == "dismiss":
-            turn.tell("nothing_changed")
-        elif action == "undo":
-            await undoing.take_back(turn, _number(first))
-        elif action in ("list", "page") and first in listing.VIEWS:
-            turn.replaces = turn.event.message_id
-            await listing.show(turn, first, _number(second))
-        elif action in ("same", "other"):
-            if not await people.settle(turn, _number(first), second, is_same=action == "same"):
-                raise Stale
-        elif first == "all":
-            await _confirmed(turn, data)
-        elif action in ("done", "skip", "snooze") and not first.startswith("m"):
-            await _on_a_ping(turn, action, _number(first), second)
-        else:
-            await _on_a_memory(turn, action, _number(first.removeprefix("m")), second)
+        await _press(turn, pressed)
     except Stale:
         turn.result = Result.REJECTED
-        turn.tell("stale_button")
+        turn.reply.tell("stale_button")
 
 
-def _number(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) < 20):
+async def _press(turn: Turn, pressed: Press | None) -> None:
+    match pressed:
+        case Dismiss():
+            turn.reply.tell("nothing_changed")
+        case Undo(step):
+            await undoing.take_back(turn, step)
+        case ShowList(_, view, page) if view in listing.VIEWS:
+            turn.reply.replaces = turn.event.message_id
+            await listing.show(turn, view, page)
+        case SamePerson(is_same, person_id, heard):
+            if not await people.settle(turn, person_id, heard, is_same=is_same):
+                raise Stale
+        case ConfirmAll():
+            await _confirmed(turn, pressed)
+        case AnswerPing() | SnoozePing():
+            await _on_a_ping(turn, pressed)
+        case OnMemory(action, memory_id):
+            await _on_a_memory(turn, action, await _memory(turn, memory_id))
+        case Move(_, memory_id, to):
+            await rescheduling.move(turn, await _memory(turn, memory_id, live=True), to)
+        case Pin(memory_id, zone) if not zone or zone_named(zone):
+            await rescheduling.pin(turn, await _memory(turn, memory_id, live=True), zone_named(zone) if zone else None)
+        case _:
+            raise Stale
+
+
+async def _memory(turn: Turn, memory_id: int, *, live: bool = False) -> Memory:
+    found = await turn.load(memory_id)
+    if not found or (live and not found[0].is_live):
         raise Stale
-    return int(text)
+    return found[0]
 
 
-async def _confirmed(turn: Turn, data: str) -> None:
+async def _confirmed(turn: Turn, pressed: ConfirmAll) -> None:
     question = turn.user.dialogue.question
-    is_current = question and question.about is Asked.CONFIRM and data in question.presses
+    is_current = question and question.about is Asked.CONFIRM and pressed.data in question.presses
     if not question or not is_current or turn.now - question.asked_at > CONFIRM_WITHIN:
         raise Stale
-    if data.startswith("forget"):
+    if pressed.action == "forget":
         await forgetting.erase_account(turn)
     for memory in await turn.load(*question.memory_ids):
         await completion.cancel(turn, memory)
 
 
-async def _on_a_memory(turn: Turn, action: str, memory_id: int, detail: str) -> None:
-    found = await turn.load(memory_id)
-    if not found:
-        raise Stale
-    memory = found[0]
+async def _on_a_memory(turn: Turn, action: MemoryAction, memory: Memory) -> None:
     if action == "forget":
-        await forgetting.forget(turn, found)
+        await forgetting.forget(turn, [memory])
     elif action == "history":
         await fact_versions.history(turn, memory)
     elif action == "done":
@@ -78,31 +99,32 @@ async def _on_a_memory(turn: Turn, action: str, memory_id: int, detail: str) -> 
         await completion.skip(turn, memory)
     elif action == "cancel":
         await completion.cancel(turn, memory)
-    elif action == "move" and memory.is_live and len(detail) <= 10:
-        await rescheduling.move(turn, memory, datetime.fromtimestamp(_number(detail), UTC))
     elif action == "place" and (name := pings.place_of(memory)) and turn.user.whereabouts.is_known(turn.now):
         await places.name_spot(turn, name, turn.user.whereabouts.fix)
-    elif action == "pin" and memory.is_live and (not detail or zone_named(detail)):
-        await rescheduling.pin(turn, memory, zone_named(detail) if detail else None)
     else:
         raise Stale
 
 
-async def _on_a_ping(turn: Turn, action: str, occurrence_id: int, detail: str) -> None:
-    occurrence = (await occurrences.load(turn.user.id, [occurrence_id])).get(occurrence_id)
-    if occurrence is None or (action == "snooze" and not 0 < _number(detail) <= LONGEST_SNOOZE):
+async def _on_a_ping(turn: Turn, pressed: AnswerPing | SnoozePing) -> None:
+    occurrence = (await occurrences.load(turn.user.id, [pressed.occurrence_id])).get(pressed.occurrence_id)
+    if occurrence is None or (isinstance(pressed, SnoozePing) and not 0 < pressed.minutes <= LONGEST_SNOOZE):
         raise Stale
     (memory,) = await turn.load(occurrence.memory_id)
     # A one-off is the same task whichever of its pings is answered; a repeat's occurrences are each their own.
-    is_current = memory.open is not None and memory.open.id == occurrence.id
-    is_same_task = memory.is_live and not memory.repeats
-    outcome = Outcome.DONE if action == "done" else Outcome.SKIPPED
-    if action == "snooze" and memory.is_live and memory.open and (is_current or is_same_task):
-        await turn.change(memory, lifecycle.snoozed(memory, memory.open, turn.now + timedelta(minutes=int(detail))))
-    elif action != "snooze" and (is_current or is_same_task):
-        await completion.settle(turn, memory, outcome)
-    elif action != "snooze" and occurrence.outcome is Outcome.PASSED:
-        await occurrences.close([occurrence.id], outcome)
+    is_current = (memory.open is not None and memory.open.id == occurrence.id) or (
+        memory.is_live and not memory.repeats
+    )
+    if isinstance(pressed, SnoozePing):
+        if is_current and memory.is_live and memory.open:
+            await turn.change(
+                memory, lifecycle.snoozed(memory, memory.open, turn.now + timedelta(minutes=pressed.minutes))
+            )
+    else:
+        outcome = Outcome.DONE if pressed.action == "done" else Outcome.SKIPPED
+        if is_current:
+            await completion.settle(turn, memory, outcome)
+        elif occurrence.outcome is Outcome.PASSED:
+            await occurrences.close([occurrence.id], outcome)
     await _redraw(turn, occurrence)
 
 
@@ -112,7 +134,7 @@ async def _redraw(turn: Turn, pressed: Occurrence) -> None:
     is_its_ping = sent is not None and pressed.id in sent.occurrence_ids
     ids = sent.occurrence_ids if sent and is_its_ping else (pressed.id,)
     rung = await pings.load(turn.user.id, ids)
-    turn.say("\n\n".join(pings.as_it_stands(each, turn.words) for each in rung), *(each.memory for each in rung))
+    turn.reply.say("\n\n".join(pings.as_it_stands(each, turn.words) for each in rung), *(each.memory for each in rung))
     for row in pings.buttons([each for each in rung if each.awaits_answer], turn.words, numbered=len(rung) > 1):
-        turn.offer(*row)
-    turn.replaces, turn.silent = turn.event.message_id if is_its_ping else None, True
+        turn.reply.offer(*row)
+    turn.reply.replaces, turn.reply.silent = turn.event.message_id if is_its_ping else None, True

@@ -25,7 +25,7 @@ async def respond(turn: Turn, text: str, reading: Reading) -> None:
         for item in worded if worded or has_answered else items[:1]:
             await _act(turn, item)
     if reading.model_failed:
-        turn.tell("model_failed")
+        turn.reply.tell("model_failed")
 
 
 async def _edited(turn: Turn, items: tuple[Item, ...]) -> None:
@@ -33,7 +33,7 @@ async def _edited(turn: Turn, items: tuple[Item, ...]) -> None:
     # A message that corrected or repeated a memory did not make it.
     made = [each for each in await memories.made_by(turn.user.id, key) if each.evidence[0].message_key == key]
     if await inbox.forgotten([key]):
-        turn.tell("edit_of_forgotten")
+        turn.reply.tell("edit_of_forgotten")
     elif made:
         await message_edits.rework(turn, made, [item for item in items if item.act is Act.STORE])
     else:
@@ -74,7 +74,7 @@ async def _act(turn: Turn, item: Item) -> None:
         case Act.ACKNOWLEDGE if Clause(item.quote).is_all("affirms") and await completion.offer_done(turn):
             pass
         case Act.ACKNOWLEDGE:
-            turn.silent = True
-            turn.tell("acknowledged")
+            turn.reply.silent = True
+            turn.reply.tell("acknowledged")
         case Act.NONE if not await answering.look_up(turn, item.quote):
-            turn.tell("nothing_kept")
+            turn.reply.tell("nothing_kept")

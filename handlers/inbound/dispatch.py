@@ -8,7 +8,8 @@ from handlers.inbound.preparation import prepare
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import sequences
-from handlers.turn import Job, Result, Turn, refusal
+from handlers.turn import Job, Turn, refusal
+from handlers.work import Result
 from storage import inbox, users
 from storage.database import Topic, is_outage, touch
 from storage.inbox import Entry
@@ -47,7 +48,7 @@ async def _commit(services: Services, entry: Entry, index: SearchIndex, job: Job
         # What was prepared before something was forgotten may hold it, so the event is left to be prepared again.
         if user is None or user.erasures != index.erasures or not await inbox.finish(entry):
             return None
-        turn = Turn(user=user, event=entry.event, now=services.clock(), index=index, maps=services.maps)
+        turn = Turn(user, services.clock(), entry.event, index, services.maps)
         await job(turn)
         await sequences.follow_up(turn)
         await turn.finish()

@@ -1,7 +1,9 @@
 """A typed answer to what Kept last asked."""
 
+from dataclasses import replace
 from datetime import timedelta
 
+from domain.buttons import SamePerson, parse
 from domain.user import Asked, Question
 from handlers.account import settings
 from handlers.inbound import buttons
@@ -40,16 +42,15 @@ async def take_answer(turn: Turn, text: str, item: Item) -> bool:
         return True
     if not question.presses or question.about is Asked.RESTORE:
         return False
+    first = parse(question.presses[0])
     if clause.is_all("yes") and len(set(question.presses)) == 1:
-        await buttons.press(turn, question.presses[0])
-    elif item.act is Act.ACKNOWLEDGE and question.presses[0].startswith("same:"):
-        await buttons.press(
-            turn, question.presses[0].replace("same:", "other:", 1) if clause.has("no") else question.presses[0]
-        )
+        await buttons.press(turn, first)
+    elif item.act is Act.ACKNOWLEDGE and isinstance(first, SamePerson):
+        await buttons.press(turn, replace(first, is_same=not clause.has("no")))
     elif item.act is Act.ACKNOWLEDGE:
-        turn.tell("nothing_changed")
+        turn.reply.tell("nothing_changed")
     elif question.about is Asked.WHICH and (choice := await _choice(turn, question, clause, item)):
-        await buttons.press(turn, choice)
+        await buttons.press(turn, parse(choice))
     else:
         return False
     return True

@@ -1,29 +1,27 @@
 """An event's slow work: downloads, speech, models. What it returns is the job for the transaction."""
 
 import asyncio
-from collections.abc import Mapping
 from dataclasses import replace
 
+from domain.buttons import Restore, parse
 from domain.memory import ALL_TYPES, LIVE
-from domain.messages import RESTORE, Incoming, Location
+from domain.messages import Incoming, Location
 from domain.ranking import Scores
 from domain.user import User
 from handlers.account import limits, private_mode, settings
-from handlers.answers import about, answering
-from handlers.files import calendar, exporting, importing, map_page
+from handlers.answers import answering
+from handlers.files import importing
 from handlers.inbound import buttons, conversation, slash_commands
 from handlers.inbound.media import transcript_of
-from handlers.inbound.slash_commands import Command
 from handlers.memories import capture, forgetting
 from handlers.search import embeddings, recall
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import location, people
-from handlers.turn import Job, Turn, refusal
+from handlers.turn import Job, Turn, knowing, refusal
 from storage import memories
 from understanding.checks import LONGEST_NAME, LONGEST_TEXT
 from understanding.reading import Act, Reading, Utterance
-from understanding.text import fold
 
 MOST_SHOWN_TO_A_MODEL = 10
 
@@ -33,11 +31,12 @@ async def prepare(services: Services, user: User, index: SearchIndex, event: Inc
     if event.recalled:
         return forgetting.take_back_message
     if user.is_private and not private_mode.lets_through(event):
-        return await _in_private(services, user, event)
-    if press := event.press:
-        if press.startswith(f"{RESTORE}:"):
-            return await importing.prepare_forgotten(platform, user, press)
-        return lambda turn: buttons.press(turn, press)
+        return await _in_private(services, user, index, event)
+    if event.press:
+        pressed = parse(event.press)
+        if isinstance(pressed, Restore):
+            return await importing.prepare_forgotten(platform, user, pressed)
+        return lambda turn: buttons.press(turn, pressed)
     if event.location:
         return await _position(services, user, event.location)
     if name := event.contact:
@@ -53,19 +52,18 @@ async def prepare(services: Services, user: User, index: SearchIndex, event: Inc
 
     async def with_transcript(turn: Turn) -> None:
         settings.follow_language(turn, heard, typed=False)
-        turn.tell("heard", text=heard)
+        turn.reply.tell("heard", text=heard)
         await job(turn)
 
     return with_transcript if heard else job
 
 
-async def _in_private(services: Services, user: User, event: Incoming) -> Job:
+async def _in_private(services: Services, user: User, index: SearchIndex, event: Incoming) -> Job:
     if event.edited or event.forwarded_from or not 0 < len(event.text) < 100:
         return private_mode.turn_away
     if command := slash_commands.parse(event.text):
-        forgets = command.name == "forget" and private_mode.FORGETS_UNSEEN.fullmatch(fold(command.argument))
-        is_allowed = forgets or command.name in private_mode.COMMANDS
-        return (lambda turn: slash_commands.run(turn, command, services)) if is_allowed else private_mode.turn_away
+        is_allowed = slash_commands.works_in_private(command)
+        return await slash_commands.prepare(services, user, index, command) if is_allowed else private_mode.turn_away
     utterance = Utterance(text=event.text, said_at=event.sent_at, zone=user.zone)
     items = await asyncio.to_thread(services.interpreter.read_built_in, utterance)
     if not all(map(private_mode.answers_a_ping, items)) or not user.dialogue.pinged:
@@ -81,7 +79,9 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
     if not text:
         return refusal("unsupported")
     if command := slash_commands.parse(text):
-        return refusal("edited_command") if event.edited else await _command(services, user, index, command)
+        return (
+            refusal("edited_command") if event.edited else await slash_commands.prepare(services, user, index, command)
+        )
     utterance, vectors = Utterance(text=text, said_at=event.sent_at, zone=user.zone), {}
     may_use_model = limits.may_use_model(user, services)
     if services.interpreter.llm and may_use_model:
@@ -96,29 +96,7 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         await conversation.respond(turn, text, reading)
         limits.count_model_read(turn, reading, services)
 
-    return _knowing(vectors, respond)
-
-
-async def _command(services: Services, user: User, index: SearchIndex, command: Command) -> Job:
-    if command.name == "export":
-        return await exporting.prepare(user, command.argument, services.clock())
-    if command.name == "calendar" and not command.argument and services.web_url is None:
-        return await calendar.prepare_file(user, services.clock())
-    if command.name == "map":
-        return await map_page.prepare(user, index, services.clock())
-    if command.name == "about" and not command.argument:
-        return await about.overview(user, index)
-    asked = [command.argument] if command.name == "find" and command.argument else []
-    vectors = await embeddings.vectors_of(services.embedder, index, asked)
-    return _knowing(vectors, lambda turn: slash_commands.run(turn, command, services))
-
-
-def _knowing(vectors: Mapping[str, Scores], job: Job) -> Job:
-    async def run(turn: Turn) -> None:
-        turn.vectors = vectors
-        await job(turn)
-
-    return run
+    return knowing(vectors, respond)
 
 
 async def _with_context(utterance: Utterance, user: User, index: SearchIndex, vector: Scores | None) -> Utterance:
@@ -143,7 +121,7 @@ async def _position(services: Services, user: User, where: Location) -> Job:
 async def _contact(turn: Turn, name: str) -> None:
     await people.met(turn, name)
     if not turn.has_rung:
-        turn.tell("nothing_waits")
+        turn.reply.tell("nothing_waits")
 
 
 async def _forward(turn: Turn, sender: str, text: str) -> None:
@@ -151,4 +129,4 @@ async def _forward(turn: Turn, sender: str, text: str) -> None:
         await capture.forward(turn, sender, text)
     await people.met(turn, sender)
     if not text and not turn.has_rung:
-        turn.tell("unsupported")
+        turn.reply.tell("unsupported")

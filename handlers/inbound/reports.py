@@ -22,8 +22,8 @@ async def report(turn: Turn, item: Item) -> None:
             has_answered |= zone is not None and await settings.travel(turn, zone)
             await location.reported(turn, cue)
     if not has_answered and not turn.has_rung:
-        turn.silent = True
-        turn.tell("nothing_waits")
+        turn.reply.silent = True
+        turn.reply.tell("nothing_waits")
 
 
 async def activity_over(turn: Turn, words: str, *, is_plain: bool) -> bool:

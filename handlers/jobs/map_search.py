@@ -7,7 +7,7 @@ from datetime import timedelta
 from domain.geofence import Origin, Place, Point
 from handlers.services import Services
 from handlers.triggers import places
-from handlers.turn import Turn
+from handlers.work import Work
 from storage import places as stored_places
 from storage import users
 from understanding.places.maps import MapTrouble
@@ -44,29 +44,29 @@ async def _record(
     user = await users.lock(user_id)
     if user is None:
         return
-    turn = Turn.unprompted(user, services.clock())
-    turn.silent = True
-    await places.drop_unwanted(turn)
+    work = Work(user, services.clock())
+    work.reply.silent = True
+    await places.drop_unwanted(work)
     place = next((each for each in await stored_places.of(user_id) if each.id == place_id), None)
     if place and area is None:
-        await places.remove(turn, place)
+        await places.remove(work, place)
     elif place and points is None:
-        await _retry(turn, place)
+        await _retry(work, place)
     elif place and points is not None:
-        await _found(turn, replace(place, points=points, searched_area=area, failures=0, search_at=None))
-    await turn.finish()
+        await _found(work, replace(place, points=points, searched_area=area, failures=0, search_at=None))
+    await work.finish()
 
 
-async def _retry(turn: Turn, place: Place) -> None:
+async def _retry(work: Work, place: Place) -> None:
     wait = min(FIRST_RETRY * 2 ** min(place.failures, 10), LONGEST_RETRY)
-    await places.put(turn, replace(place, search_at=turn.now + wait, failures=place.failures + 1))
-    if not place.failures and place.searched_area is None and await places.is_asked_for(turn, place):
-        turn.tell("map_trouble", place=place.name)
+    await places.put(work, replace(place, search_at=work.now + wait, failures=place.failures + 1))
+    if not place.failures and place.searched_area is None and await places.is_asked_for(work, place):
+        work.reply.tell("map_trouble", place=place.name)
 
 
-async def _found(turn: Turn, place: Place) -> None:
-    here = turn.user.whereabouts
+async def _found(work: Work, place: Place) -> None:
+    here = work.user.whereabouts
     has_moved_on = place.origin is Origin.KIND and here.fix is not None and here.fix.point.area != place.searched_area
-    await places.put(turn, replace(place, search_at=turn.now if has_moved_on else None))
+    await places.put(work, replace(place, search_at=work.now if has_moved_on else None))
     if place.origin is Origin.NAME:
-        turn.tell("map_found" if place.points else "map_missing", place=place.name, n=len(place.points))
+        work.reply.tell("map_found" if place.points else "map_missing", place=place.name, n=len(place.points))

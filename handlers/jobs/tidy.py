@@ -9,7 +9,7 @@ from domain import lifecycle
 from domain.recurrence import instant, wall_clock
 from handlers.search import themes
 from handlers.services import Services
-from handlers.turn import Turn
+from handlers.work import Work
 from storage import memories, upkeep, users
 from storage.upkeep import Pass
 
@@ -45,13 +45,13 @@ async def step(services: Services, zone: ZoneInfo) -> datetime:
 async def _age(services: Services, user_id: int) -> None:
     now = services.clock()
 
-    async def work(ids: list[int]) -> None:
+    async def age(ids: list[int]) -> None:
         if user := await users.lock(user_id):
-            turn = Turn.unprompted(user, now)
-            for memory in await turn.load(*ids):
+            work = Work(user, now)
+            for memory in await work.load(*ids):
                 if memory.is_live and (aged := lifecycle.aged(memory, now)) != memory:
-                    await turn.change(memory, aged, undoable=False)
-            await turn.finish()
+                    await work.change(memory, aged, undoable=False)
+            await work.finish()
 
     for some in memories.chunks(await memories.may_have_aged(user_id, now - lifecycle.DORMANT_AFTER), 50):
-        await services.database.transact(partial(work, some))
+        await services.database.transact(partial(age, some))

@@ -9,9 +9,10 @@ from domain.user import Asked
 from handlers.account import limits
 from handlers.memories import fact_versions, receipt, references
 from handlers.triggers import arming, people
-from handlers.turn import Result, Turn
+from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
+from handlers.work import Result
 from understanding import drafting
 from understanding.builtin.clause import Clause
 from understanding.drafting import Draft
@@ -63,8 +64,8 @@ async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
     await receipt.give(turn, memory, draft.timing, heading=heading)
     await _warn_if_unchanged(turn, item)
     if item.is_blank and not draft.timing.problem:
-        turn.tell("ask_what")
-        turn.ask(Asked.WHAT, memory=memory)
+        turn.reply.tell("ask_what")
+        turn.reply.ask(Asked.WHAT, memory=memory)
 
 
 async def _said_to_be_open(turn: Turn, item: Item) -> Memory | None:
@@ -81,7 +82,7 @@ async def _warn_if_unchanged(turn: Turn, item: Item) -> None:
     match = clause.is_all("tells_a_change") if turn.reader else None
     words = clause.words(match, "what") if match else ""
     for old in (await references.named(turn, words, agenda.REMINDER_TYPES))[:3] if is_specific(words) else ():
-        turn.tell("left_as_it_was", label=wording.label(old), number=old.number)
+        turn.reply.tell("left_as_it_was", label=wording.label(old), number=old.number)
 
 
 def _said_by_both(old: Memory, new: Memory) -> tuple[Evidence, ...]:

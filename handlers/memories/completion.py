@@ -4,19 +4,21 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from domain import lifecycle
+from domain.buttons import ConfirmAll, Dismiss, MemoryAction, OnMemory
 from domain.memory import ALL_TYPES, TASK_TYPES, Memory, MemoryType, Outcome, Status
-from domain.messages import Button
 from domain.user import Asked
 from handlers.memories import capture, references
 from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
+from handlers.work import Work
 from understanding.parts import left_to_do
 from understanding.reading import Act, Item
 from understanding.when.days import ImpossibleTime, day_range
 from understanding.when.phrase import When
 
 MOST_LISTED = 15
+_ACTIONS: dict[Act, MemoryAction] = {Act.DONE: "done", Act.SKIP: "skip", Act.CANCEL: "cancel"}
 
 
 async def by_words(turn: Turn, item: Item) -> None:
@@ -31,127 +33,127 @@ async def by_words(turn: Turn, item: Item) -> None:
     elif item.everything and item.act is Act.CANCEL:
         _confirm_cancelling(turn, meant.memories)
     elif not meant.is_settled:
-        references.ask_which(turn, meant.memories, item.act, lambda memory: f"m{memory.id}")
+        references.ask_which(turn, meant.memories, lambda memory: OnMemory(_ACTIONS[item.act], memory.id))
     else:
         for memory in meant.memories:
             await _close(turn, memory, item, is_named=meant.is_named)
 
 
-async def _close(turn: Turn, memory: Memory, item: Item, *, is_named: bool) -> None:
+async def _close(work: Work, memory: Memory, item: Item, *, is_named: bool) -> None:
     if memory.type is MemoryType.ACTION and memory.is_live and (rest := left_to_do(memory.text, item.text)):
-        memory = await turn.change(memory, replace(memory, text=rest))
-        heading = turn.words("partly_done" if item.act is Act.DONE else "partly_cancelled")
-        turn.say(f"{heading}\n{wording.in_full(memory, turn.words)}", memory)
+        memory = await work.change(memory, replace(memory, text=rest))
+        heading = work.words("partly_done" if item.act is Act.DONE else "partly_cancelled")
+        work.reply.say(f"{heading}\n{wording.in_full(memory, work.words)}", memory)
     elif item.act is Act.DONE:
-        await complete(turn, memory, may_be_early=is_named)
+        await complete(work, memory, may_be_early=is_named)
     elif item.act is Act.SKIP or (item.when and item.when.has_day and memory.clock and memory.clock.repeat):
         # 周三周四不用提醒打卡 drops those days, not the series.
-        await (cancel(turn, memory) if item.when and item.when.repeats else skip(turn, memory, item.when))
+        await (cancel(work, memory) if item.when and item.when.repeats else skip(work, memory, item.when))
     else:
-        await cancel(turn, memory)
+        await cancel(work, memory)
 
 
-async def offer_done(turn: Turn) -> bool:
+async def offer_done(work: Work) -> bool:
     """A "yep" to a ping may or may not mean that it is done, and a thumbs-up would leave that in doubt."""
-    ringing = await references.still_ringing(turn) if turn.user.dialogue.ping_came_last else []
+    ringing = await references.still_ringing(work) if work.user.dialogue.ping_came_last else []
     if ringing:
-        references.ask_which(turn, ringing, "done", lambda memory: f"m{memory.id}", "mark_done")
+        references.ask_which(work, ringing, lambda memory: OnMemory("done", memory.id), "mark_done")
     return bool(ringing)
 
 
-def _is_open_task(turn: Turn, memory: Memory) -> bool:
+def _is_open_task(work: Work, memory: Memory) -> bool:
     if memory.type not in TASK_TYPES:
-        turn.say(turn.words("not_a_task", label=wording.label(memory), number=memory.number), memory)
+        work.reply.say(work.words("not_a_task", label=wording.label(memory), number=memory.number), memory)
     elif memory.status in (Status.DONE, Status.ARCHIVED):
-        turn.say(turn.words("already_closed", label=wording.label(memory)), memory)
+        work.reply.say(work.words("already_closed", label=wording.label(memory)), memory)
     elif memory.status is Status.PAUSED and memory.repeats:
-        turn.say(turn.words("paused", label=wording.label(memory), number=memory.number), memory)
+        work.reply.say(work.words("paused", label=wording.label(memory), number=memory.number), memory)
     else:
         return True
     return False
 
 
-def _report(turn: Turn, key: str, memory: Memory, *details: str) -> None:
-    coming = [turn.words("next", when=turn.words.when(memory.next_at))] if memory.next_at else []
-    turn.say("\n".join([turn.words(key, label=wording.label(memory)), *details, *coming]), memory)
+def _report(work: Work, key: str, memory: Memory, *details: str) -> None:
+    coming = [work.words("next", when=work.words.when(memory.next_at))] if memory.next_at else []
+    work.reply.say("\n".join([work.words(key, label=wording.label(memory)), *details, *coming]), memory)
 
 
-def _passing_next_firing(turn: Turn, memory: Memory) -> Memory:
+def _passing_next_firing(work: Work, memory: Memory) -> Memory:
     clock = memory.clock
     if clock is None or clock.next_at is None:
         return memory
-    return memory.with_trigger(clock, lifecycle.advanced(clock, turn.user.zone, after=clock.next_at))
+    return memory.with_trigger(clock, lifecycle.advanced(clock, work.user.zone, after=clock.next_at))
 
 
-async def complete(turn: Turn, memory: Memory, *, may_be_early: bool = True) -> None:
-    if not _is_open_task(turn, memory):
+async def complete(work: Work, memory: Memory, *, may_be_early: bool = True) -> None:
+    if not _is_open_task(work, memory):
         return
     new, clock = memory, memory.clock
     if memory.repeats and clock and clock.next_at:
-        is_nearer = memory.open is None or clock.next_at - turn.now < turn.now - memory.open.due_at
-        if may_be_early and is_nearer and lifecycle.can_be_done_early(clock, turn.user.zone, turn.now):
-            new = _passing_next_firing(turn, memory)
+        is_nearer = memory.open is None or clock.next_at - work.now < work.now - memory.open.due_at
+        if may_be_early and is_nearer and lifecycle.can_be_done_early(clock, work.user.zone, work.now):
+            new = _passing_next_firing(work, memory)
         elif memory.open is None:
-            turn.say(f"{turn.words('not_due')}\n{wording.in_full(memory, turn.words)}", memory)
+            work.reply.say(f"{work.words('not_due')}\n{wording.in_full(memory, work.words)}", memory)
             return
-    _report(turn, "done", await settle(turn, memory, Outcome.DONE, new))
+    _report(work, "done", await settle(work, memory, Outcome.DONE, new))
 
 
-async def settle(turn: Turn, memory: Memory, outcome: Outcome, new: Memory | None = None) -> Memory:
+async def settle(work: Work, memory: Memory, outcome: Outcome, new: Memory | None = None) -> Memory:
     """Closes the open occurrence, and the memory with it unless it repeats."""
-    memory = await turn.change(memory, lifecycle.answered(new or memory), outcome)
+    memory = await work.change(memory, lifecycle.answered(new or memory), outcome)
     if outcome is Outcome.DONE:
-        turn.completed.append(memory)
+        work.completed.append(memory)
     return memory
 
 
-async def skip(turn: Turn, memory: Memory, when: When | None = None) -> None:
-    if not _is_open_task(turn, memory):
+async def skip(work: Work, memory: Memory, when: When | None = None) -> None:
+    if not _is_open_task(work, memory):
         return
     if not memory.repeats:
-        await cancel(turn, memory)
+        await cancel(work, memory)
         return
-    clock, days = memory.clock, _days_named(turn, when)
+    clock, days = memory.clock, _days_named(work, when)
     if days and clock and clock.repeat:
-        new = memory.with_trigger(clock, lifecycle.without_days(clock, days, turn.user.zone, turn.now))
-        stays_open = memory.open and memory.open.due_at.astimezone(turn.user.zone).date() > max(days)
-        new = await turn.change(memory, new) if stays_open else await settle(turn, memory, Outcome.SKIPPED, new)
+        new = memory.with_trigger(clock, lifecycle.without_days(clock, days, work.user.zone, work.now))
+        stays_open = memory.open and memory.open.due_at.astimezone(work.user.zone).date() > max(days)
+        new = await work.change(memory, new) if stays_open else await settle(work, memory, Outcome.SKIPPED, new)
     else:
-        new = await settle(turn, memory, Outcome.SKIPPED, memory if memory.open else _passing_next_firing(turn, memory))
+        new = await settle(work, memory, Outcome.SKIPPED, memory if memory.open else _passing_next_firing(work, memory))
     spared = (
-        [turn.words("skipped_days", days=turn.words.joined(list(map(turn.words.dated, days))))]
+        [work.words("skipped_days", days=work.words.joined(list(map(work.words.dated, days))))]
         if 0 < len(days) < 4
         else []
     )
-    _report(turn, "skipped", new, *spared)
+    _report(work, "skipped", new, *spared)
 
 
-def _days_named(turn: Turn, when: When | None) -> list[date]:
+def _days_named(work: Work, when: When | None) -> list[date]:
     if when is None or not when.has_day:
         return []
     try:
-        first, last = day_range(when, turn.words.today)
+        first, last = day_range(when, work.words.today)
     except ImpossibleTime:
         return []
     if when.later and not when.weekdays:  # "skip for two weeks"
-        first, last = turn.words.today, last - timedelta(days=1)
+        first, last = work.words.today, last - timedelta(days=1)
     days = (first + timedelta(days=step) for step in range(min(366, (last - first).days + 1)))
     return [day for day in days if not when.weekdays or day.weekday() in when.weekdays]
 
 
-async def cancel(turn: Turn, memory: Memory) -> None:
+async def cancel(work: Work, memory: Memory) -> None:
     if memory.status in (Status.DONE, Status.ARCHIVED):
-        turn.say(turn.words("already_closed", label=wording.label(memory)), memory)
+        work.reply.say(work.words("already_closed", label=wording.label(memory)), memory)
         return
-    memory = await turn.change(memory, lifecycle.closed(memory, Status.ARCHIVED))
+    memory = await work.change(memory, lifecycle.closed(memory, Status.ARCHIVED))
     key = "cancelled" if memory.type in TASK_TYPES else "put_away"
-    turn.say(turn.words(key, label=wording.label(memory), number=memory.number), memory)
+    work.reply.say(work.words(key, label=wording.label(memory), number=memory.number), memory)
 
 
-def _confirm_cancelling(turn: Turn, doomed: list[Memory]) -> None:
-    words = turn.words
+def _confirm_cancelling(work: Work, doomed: list[Memory]) -> None:
+    words = work.words
     lines = words.listed([agenda.line(each, words) for each in doomed[:MOST_LISTED]], len(doomed))
-    turn.say(f"{words('cancel_all', n=len(doomed))}\n{lines}", *doomed[:MOST_LISTED])
-    button = Button("cancel", words("button_cancel_all"), f"all:{int(turn.now.timestamp())}")
-    turn.offer(button, Button("dismiss", words("button_keep")))
-    turn.ask(Asked.CONFIRM, dict.fromkeys((each.id for each in doomed), button))
+    work.reply.say(f"{words('cancel_all', n=len(doomed))}\n{lines}", *doomed[:MOST_LISTED])
+    press = ConfirmAll("cancel", work.now)
+    work.reply.offer(press.button(words("button_cancel_all")), Dismiss().button(words("button_keep")))
+    work.reply.ask(Asked.CONFIRM, dict.fromkeys((each.id for each in doomed), press))

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from domain.memory import Memory, MemoryType, Status
-from handlers.turn import Result, Turn
+from handlers.turn import Turn
 from handlers.wording import memories as wording
+from handlers.work import Result, Work
 from storage import memories
 from understanding.recall.subjects import topic_of
 
@@ -29,21 +30,21 @@ def _closed(old: Memory, by: Memory) -> Memory:
     return replace(old, status=Status.ARCHIVED, replaced_by=by.id, valid_until=by.said_at)
 
 
-async def add(turn: Turn, new: Memory, rivals: list[Memory]) -> Memory:
-    words, newest = turn.words, max(rivals, key=lambda each: each.said_at)
+async def add(work: Work, new: Memory, rivals: list[Memory]) -> Memory:
+    words, newest = work.words, max(rivals, key=lambda each: each.said_at)
     if newest.said_at > new.said_at:
-        new = await turn.create(_closed(new, newest))
-        turn.say(f"{wording.headline(new)}\n{words('said_since', label=wording.label(newest))}", new, newest)
+        new = await work.create(_closed(new, newest))
+        work.reply.say(f"{wording.headline(new)}\n{words('said_since', label=wording.label(newest))}", new, newest)
     else:
-        new = await turn.create(new)
-        closed = [await turn.change(old, _closed(old, new)) for old in rivals]
-        turn.say("\n".join([wording.headline(new), *(_replaces(turn, old) for old in closed)]), new, *closed)
-    turn.result = Result.NEW_VERSION
+        new = await work.create(new)
+        closed = [await work.change(old, _closed(old, new)) for old in rivals]
+        work.reply.say("\n".join([wording.headline(new), *(_replaces(work, old) for old in closed)]), new, *closed)
+    work.result = Result.NEW_VERSION
     return new
 
 
-def _replaces(turn: Turn, old: Memory) -> str:
-    return turn.words("replaces", label=wording.label(old), day=turn.words.day_of(old.said_at))
+def _replaces(work: Work, old: Memory) -> str:
+    return work.words("replaces", label=wording.label(old), day=work.words.day_of(old.said_at))
 
 
 async def follow_edit(turn: Turn, before: Memory, edited: Memory) -> None:
@@ -52,33 +53,33 @@ async def follow_edit(turn: Turn, before: Memory, edited: Memory) -> None:
         await reinstate_earlier(turn, before, undoable=True)
     for old in await current(turn, edited) if edited.is_live else ():
         if old.said_at <= edited.said_at:
-            turn.say(_replaces(turn, old), await turn.change(old, _closed(old, edited)))
+            turn.reply.say(_replaces(turn, old), await turn.change(old, _closed(old, edited)))
 
 
-async def reinstate_earlier(turn: Turn, withdrawn: Memory, *, undoable: bool = False) -> None:
+async def reinstate_earlier(work: Work, withdrawn: Memory, *, undoable: bool = False) -> None:
     """What it replaced takes its place in the line of versions."""
-    for old in await memories.earlier_versions(turn.user.id, [withdrawn.id]):
+    for old in await memories.earlier_versions(work.user.id, [withdrawn.id]):
         if old.replaced_by == withdrawn.id:
             place = {key: getattr(withdrawn, key) for key in ("status", "replaced_by", "valid_until")}
-            await turn.change(old, replace(old, **place), undoable=undoable)
+            await work.change(old, replace(old, **place), undoable=undoable)
 
 
-async def latest(turn: Turn, memory: Memory) -> Memory:
+async def latest(work: Work, memory: Memory) -> Memory:
     seen = {memory.id}
-    while memory.replaced_by and memory.replaced_by not in seen and (later := await turn.load(memory.replaced_by)):
+    while memory.replaced_by and memory.replaced_by not in seen and (later := await work.load(memory.replaced_by)):
         seen.add((memory := later[0]).id)
     return memory
 
 
-async def history(turn: Turn, memory: Memory) -> None:
+async def history(work: Work, memory: Memory) -> None:
     """Its versions, the latest first, and the words in which it was said."""
-    head, words = await latest(turn, memory), turn.words
-    versions = [head, *await memories.earlier_versions(turn.user.id, [head.id])]
+    head, words = await latest(work, memory), work.words
+    versions = [head, *await memories.earlier_versions(work.user.id, [head.id])]
     lines = [wording.with_date_said(each, words) for each in versions[:MOST_SHOWN]]
-    turn.say(words.listed(lines, len(versions)), *versions[:MOST_SHOWN])
+    work.reply.say(words.listed(lines, len(versions)), *versions[:MOST_SHOWN])
     if len(memory.evidence) > 1 or memory.quote != memory.text:
         quotes = [
             words("quoted", quote=wording.shortened(said.quote, 200), when=words.when(said.said_at))
             for said in memory.evidence[::-1][:MOST_SHOWN]
         ]
-        turn.say(words.listed(quotes, len(memory.evidence)))
+        work.reply.say(words.listed(quotes, len(memory.evidence)))

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from domain.buttons import ConfirmAll, Dismiss, OnMemory
 from domain.memory import ALL_STATUSES, ALL_TYPES, Evidence, Memory
-from domain.messages import Button
 from domain.user import Asked, Dialogue
 from handlers.memories import fact_versions, references
 from handlers.triggers import people, places, sequences
 from handlers.turn import Turn
 from handlers.wording import memories as wording
+from handlers.work import Work
 from storage import inbox, memories, outbox, undo, upkeep, users
 from understanding import keywords
 from understanding.builtin.clause import Clause
@@ -25,7 +26,7 @@ async def by_words(turn: Turn, item: Item) -> None:
         return
     meant = await references.find(turn, item, ALL_TYPES)
     if meant.memories:
-        references.ask_which(turn, meant.memories, "forget", lambda memory: str(memory.id), "forget_which")
+        references.ask_which(turn, meant.memories, lambda memory: OnMemory("forget", memory.id), "forget_which")
     else:
         references.say_none(turn, item, meant)
 
@@ -35,19 +36,19 @@ async def ask_about(turn: Turn, words: str) -> None:
     matches = [memory for memory in found if keywords.share_found(words, references.describing(memory)) >= FAIR_MATCH]
     # An earlier version goes with the one that replaced it, so it is no choice of its own.
     if matches := [each for each in matches if each.replaced_by not in {other.id for other in matches}]:
-        references.ask_which(turn, matches, "forget", lambda memory: str(memory.id), "forget_which")
+        references.ask_which(turn, matches, lambda memory: OnMemory("forget", memory.id), "forget_which")
     else:
-        turn.tell("nothing_found")
+        turn.reply.tell("nothing_found")
 
 
-async def forget(turn: Turn, doomed: list[Memory]) -> None:
+async def forget(work: Work, doomed: list[Memory]) -> None:
     # Enough to recognise it by, without the digits that it may have been forgotten for.
     labels = [f"{_DIGIT.sub('•', wording.shortened(memory.text, 30))} · #{memory.number}" for memory in doomed]
-    turn.tell("forgot", labels=turn.words.joined(labels))
-    earlier = await memories.earlier_versions(turn.user.id, [memory.id for memory in doomed])
+    work.reply.tell("forgot", labels=work.words.joined(labels))
+    earlier = await memories.earlier_versions(work.user.id, [memory.id for memory in doomed])
     if earlier:
-        turn.tell("forgot_versions", numbers=turn.words.joined([f"#{each.number}" for each in earlier[:30]]))
-    await erase(turn, doomed + earlier)
+        work.reply.tell("forgot_versions", numbers=work.words.joined([f"#{each.number}" for each in earlier[:30]]))
+    await erase(work, doomed + earlier)
 
 
 async def take_back_message(turn: Turn) -> None:
@@ -62,8 +63,8 @@ async def take_back_message(turn: Turn) -> None:
             await fact_versions.reinstate_earlier(turn, memory)
             doomed.append(memory)
     if doomed:
-        turn.silent = True
-        turn.tell("recalled", numbers=turn.words.joined([f"#{each.number}" for each in doomed]))
+        turn.reply.silent = True
+        turn.reply.tell("recalled", numbers=turn.words.joined([f"#{each.number}" for each in doomed]))
     if made:
         await erase(turn, doomed)
 
@@ -78,38 +79,38 @@ def _said_only_by(memory: Memory, rest: tuple[Evidence, ...]) -> Memory:
     return replace(memory, evidence=rest, text=text, people=clause.people)
 
 
-async def take_out(turn: Turn, doomed: list[Memory]) -> None:
+async def take_out(work: Work, doomed: list[Memory]) -> None:
     """Out of the tables, the caches and the files. It does not stop them from being brought in again."""
-    await memories.erase(turn.user.id, [memory.id for memory in doomed])
-    await people.unlearn(turn, doomed)
+    await memories.erase(work.user.id, [memory.id for memory in doomed])
+    await people.unlearn(work, doomed)
     await upkeep.owe_scrub()
-    turn.user = replace(turn.user, erasures=turn.user.erasures + 1)
+    work.user = replace(work.user, erasures=work.user.erasures + 1)
 
 
-async def erase(turn: Turn, doomed: list[Memory]) -> None:
-    user, ids = turn.user, [memory.id for memory in doomed]
-    await inbox.mark_forgotten({said.message_key for memory in doomed for said in memory.evidence}, turn.now)
+async def erase(work: Work, doomed: list[Memory]) -> None:
+    user, ids = work.user, [memory.id for memory in doomed]
+    await inbox.mark_forgotten({said.message_key for memory in doomed for said in memory.evidence}, work.now)
     await outbox.drop_replies_showing(user.id, ids)
-    await take_out(turn, doomed)
-    await places.drop_unwanted(turn)
-    await sequences.orphan(turn, doomed, is_forgotten=True)
-    await undo.bar(user.id, turn.now)
-    turn.changes[:] = [change for change in turn.changes if not (change.after and change.after.id in ids)]
-    turn.user = replace(turn.user, dialogue=replace(user.dialogue, question=None))
+    await take_out(work, doomed)
+    await places.drop_unwanted(work)
+    await sequences.orphan(work, doomed, is_forgotten=True)
+    await undo.bar(user.id, work.now)
+    work.changes[:] = [change for change in work.changes if not (change.after and change.after.id in ids)]
+    work.user = replace(work.user, dialogue=replace(user.dialogue, question=None))
 
 
-async def ask_about_all(turn: Turn) -> None:
-    turn.tell("forget_all", n=await memories.count(turn.user.id))
-    button = Button("forget", turn.words("button_erase"), f"all:{int(turn.now.timestamp())}")
-    turn.offer(button, Button("dismiss", turn.words("button_keep")))
-    turn.ask(Asked.CONFIRM, {0: button})
+async def ask_about_all(work: Work) -> None:
+    work.reply.tell("forget_all", n=await memories.count(work.user.id))
+    press = ConfirmAll("forget", work.now)
+    work.reply.offer(press.button(work.words("button_erase")), Dismiss().button(work.words("button_keep")))
+    work.reply.ask(Asked.CONFIRM, {0: press})
 
 
-async def erase_account(turn: Turn) -> None:
-    user = turn.user
-    await inbox.mark_forgotten(await memories.message_keys(user.id), turn.now)
+async def erase_account(work: Work) -> None:
+    user = work.user
+    await inbox.mark_forgotten(await memories.message_keys(user.id), work.now)
     await inbox.discard_waiting(user.id)
     await users.erase(user.id)
     await upkeep.owe_scrub()
-    turn.user, turn.is_erased = replace(user, erasures=user.erasures + 1, dialogue=Dialogue()), True
-    turn.tell("erased")
+    work.user, work.is_erased = replace(user, erasures=user.erasures + 1, dialogue=Dialogue()), True
+    work.reply.tell("erased")

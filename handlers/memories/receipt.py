@@ -4,27 +4,27 @@ from datetime import timedelta
 from itertools import islice, takewhile
 
 from domain import calendars, lifecycle
+from domain.buttons import Move
 from domain.memory import Memory, MemoryType, Trigger, TriggerKind
-from domain.messages import Button
 from domain.recurrence import firings
 from domain.user import Asked
 from handlers.triggers import arming
-from handlers.turn import Turn
 from handlers.wording import memories as wording
+from handlers.work import Work
 from understanding.when.resolve import Timing
 
 NO_TIMING = Timing()
 _SILENT_TYPES = (MemoryType.KNOWLEDGE, MemoryType.THOUGHT, MemoryType.INTENT)
 
 
-async def give(turn: Turn, memory: Memory, timing: Timing = NO_TIMING, *, heading: str | None = None) -> None:
-    words = turn.words
+async def give(work: Work, memory: Memory, timing: Timing = NO_TIMING, *, heading: str | None = None) -> None:
+    words = work.words
     lines = [words(heading)] if heading else []
     if timing.problem:
         # The question stands where the time would have.
         lines += [wording.headline(memory), words(f"ask_{timing.problem.name}")]
-        turn.ask(Asked.WHEN, memory=memory)
-        turn.say("\n".join(lines), memory)
+        work.reply.ask(Asked.WHEN, memory=memory)
+        work.reply.say("\n".join(lines), memory)
         return
     lines.append(wording.in_full(memory, words))
     if not heading and memory.type in _SILENT_TYPES and all(each.implied for each in memory.triggers):
@@ -33,25 +33,25 @@ async def give(turn: Turn, memory: Memory, timing: Timing = NO_TIMING, *, headin
         lines.append(f"⏳ {wording.standing(memory, words)}")
     for trigger in memory.triggers:
         if trigger.kind is TriggerKind.TIME:
-            lines += _about_the_clock(turn, memory, trigger)
+            lines += _about_the_clock(work, memory, trigger)
         elif not trigger.implied:
-            lines += await arming.remarks(turn, trigger)
+            lines += await arming.remarks(work, trigger)
     if timing.no_thirtieth:
         lines.append(words("no_thirtieth"))
-    if timing.triggers and not turn.user.zone_chosen:
-        lines.append(words("zone_not_set", city=words.city(turn.user.zone_name)))
+    if timing.triggers and not work.user.zone_chosen:
+        lines.append(words("zone_not_set", city=words.city(work.user.zone_name)))
     if timing.other_day and timing.first:
-        other = timing.first.astimezone(turn.user.zone) + timedelta(days=timing.other_day)
-        if other > turn.now:
+        other = timing.first.astimezone(work.user.zone) + timedelta(days=timing.other_day)
+        if other > work.now:
             label = words("button_instead", day=words.dated(other.date()))
-            turn.offer(Button("move", label, f"{memory.id}:{int(other.timestamp())}"))
-    turn.say("\n".join(dict.fromkeys(lines)), memory)
+            work.reply.offer(Move("move", memory.id, other).button(label))
+    work.reply.say("\n".join(dict.fromkeys(lines)), memory)
 
 
-def _about_the_clock(turn: Turn, memory: Memory, trigger: Trigger) -> list[str]:
+def _about_the_clock(work: Work, memory: Memory, trigger: Trigger) -> list[str]:
     if trigger.next_at is None:
         return []
-    words, user, lines = turn.words, turn.user, []
+    words, user, lines = work.words, work.user, []
     coming = [trigger.next_at]
     if trigger.repeat:
         later = firings(trigger.repeat, lifecycle.clock_zone(trigger, user.zone), after=trigger.next_at)

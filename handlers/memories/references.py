@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from domain.buttons import Dismiss, Press
 from domain.memory import TASK_TYPES, Memory, MemoryType, Status
-from domain.messages import Button
 from domain.user import Asked
 from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
+from handlers.work import Work
 from storage import memories, outbox
 from understanding.builtin.clause import Clause
 from understanding.builtin.cues import cue
@@ -101,14 +102,14 @@ async def _quoted(turn: Turn) -> list[Memory]:
     return await memories.made_by(turn.user.id, event.key_of(event.reply_to))
 
 
-async def _last_shown(turn: Turn) -> list[Memory]:
-    dialogue = turn.user.dialogue
-    return await turn.load(*(dialogue.pinged if dialogue.ping_came_last else dialogue.focus))
+async def _last_shown(work: Work) -> list[Memory]:
+    dialogue = work.user.dialogue
+    return await work.load(*(dialogue.pinged if dialogue.ping_came_last else dialogue.focus))
 
 
-async def still_ringing(turn: Turn) -> list[Memory]:
+async def still_ringing(work: Work) -> list[Memory]:
     """Those in the last ping that have had no answer."""
-    return [memory for memory in await turn.load(*turn.user.dialogue.pinged) if memory.open]
+    return [memory for memory in await work.load(*work.user.dialogue.pinged) if memory.open]
 
 
 async def _by_context(turn: Turn, item: Item) -> Meant:
@@ -167,23 +168,18 @@ async def _doubts(turn: Turn, item: Item, ringing: list[Memory]) -> list[Memory]
     return [*others, *ringing] if others or (has_own_verb and not is_fresh) else []
 
 
-def say_none(turn: Turn, item: Item, meant: Meant) -> None:
+def say_none(work: Work, item: Item, meant: Meant) -> None:
     if item.numbers:
-        turn.tell("no_such_number", number=item.numbers[0])
+        work.reply.tell("no_such_number", number=item.numbers[0])
     else:
-        turn.tell("no_match" if meant.is_named else "nothing_to_answer")
+        work.reply.tell("no_match" if meant.is_named else "nothing_to_answer")
 
 
-def ask_which(
-    turn: Turn, candidates: list[Memory], action: str, argument: Callable[[Memory], str], key: str = "which"
-) -> None:
-    words, shown = turn.words, candidates[:MOST_CHOICES]
+def ask_which(work: Work, candidates: list[Memory], press: Callable[[Memory], Press], key: str = "which") -> None:
+    words, shown = work.words, candidates[:MOST_CHOICES]
     lines = words.listed([agenda.line(memory, words) for memory in shown], len(candidates))
-    turn.say(f"{words(key)}\n{lines}", *shown)
-    options = {
-        each.id: Button(action, f"#{each.number} {wording.shortened(each.text, 24)}", argument(each)) for each in shown
-    }
-    for button in options.values():
-        turn.offer(button)
-    turn.offer(Button("dismiss", words("button_neither")))
-    turn.ask(Asked.WHICH, options)
+    work.reply.say(f"{words(key)}\n{lines}", *shown)
+    for each in shown:
+        work.reply.offer(press(each).button(f"#{each.number} {wording.shortened(each.text, 24)}"))
+    work.reply.offer(Dismiss().button(words("button_neither")))
+    work.reply.ask(Asked.WHICH, {each.id: press(each) for each in shown})

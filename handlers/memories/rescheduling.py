@@ -7,12 +7,14 @@ from zoneinfo import ZoneInfo
 import regex
 
 from domain import lifecycle
+from domain.buttons import Move
 from domain.memory import ALL_TYPES, TASK_TYPES, Evidence, Memory, MemoryType, Status, Trigger, TriggerKind
 from handlers.memories import capture, pausing, receipt, references
 from handlers.triggers import arming, people
 from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
+from handlers.work import Work
 from understanding.drafting import triggers_for
 from understanding.keywords import share_found
 from understanding.reading import Act, Item
@@ -60,11 +62,11 @@ def _ask_which(turn: Turn, candidates: list[Memory], item: Item) -> None:
     timings = {memory.id: _timing(turn, memory, item) for memory in candidates}
     moments = {key: timing.first for key, timing in timings.items() if timing.first and not timing.triggers[0].repeat}
     if len(moments) == len(candidates) and not item.new_text:
-        references.ask_which(turn, candidates, "move", lambda each: f"{each.id}:{int(moments[each.id].timestamp())}")
+        references.ask_which(turn, candidates, lambda each: Move("move", each.id, moments[each.id]))
     else:
         shown = candidates[: references.MOST_CHOICES]
         lines = [turn.words("say_which", number=shown[0].number), *(agenda.line(each, turn.words) for each in shown)]
-        turn.say("\n".join(lines), *shown)
+        turn.reply.say("\n".join(lines), *shown)
 
 
 def _is_snooze(memory: Memory, item: Item) -> bool:
@@ -122,17 +124,17 @@ async def _apply(turn: Turn, memory: Memory, item: Item) -> None:
         await receipt.give(turn, new, timing, heading="changed")
 
 
-async def _stop_nagging(turn: Turn, memory: Memory) -> None:
+async def _stop_nagging(work: Work, memory: Memory) -> None:
     """A repeat that is ringing is spared this time only."""
     spared = memory.open and replace(memory.open, nags=memory.nag.limit if memory.nag else 0)
     if spared and not spared.snoozed:
         spared = replace(spared, again_at=None)
-    new = await turn.change(memory, replace(memory, open=spared, nag=memory.nag if spared and memory.repeats else None))
-    turn.say(f"{turn.words('no_more_nagging')}\n{wording.headline(new)}", new)
+    new = await work.change(memory, replace(memory, open=spared, nag=memory.nag if spared and memory.repeats else None))
+    work.reply.say(f"{work.words('no_more_nagging')}\n{wording.headline(new)}", new)
 
 
-def _reads_the_same(turn: Turn, old: Memory, new: Memory) -> bool:
-    return old.status is new.status and wording.in_full(old, turn.words) == wording.in_full(new, turn.words)
+def _reads_the_same(work: Work, old: Memory, new: Memory) -> bool:
+    return old.status is new.status and wording.in_full(old, work.words) == wording.in_full(new, work.words)
 
 
 def _revised(turn: Turn, memory: Memory, item: Item, timing: Timing) -> Memory:
@@ -157,37 +159,37 @@ def with_triggers(memory: Memory, triggers: tuple[Trigger, ...]) -> Memory:
     return replace(memory, type=kind, triggers=triggers, open=None, status=Status.ACTIVE)
 
 
-async def snooze(turn: Turn, memory: Memory, until: datetime) -> None:
+async def snooze(work: Work, memory: Memory, until: datetime) -> None:
     assert memory.open
-    memory = await turn.change(memory, lifecycle.snoozed(memory, memory.open, until))
-    turn.say(f"{wording.headline(memory)}\n{turn.words('snoozed', when=turn.words.when(until))}", memory)
+    memory = await work.change(memory, lifecycle.snoozed(memory, memory.open, until))
+    work.reply.say(f"{wording.headline(memory)}\n{work.words('snoozed', when=work.words.when(until))}", memory)
 
 
-async def move(turn: Turn, memory: Memory, to: datetime) -> None:
+async def move(work: Work, memory: Memory, to: datetime) -> None:
     """To a moment that was worked out when its button was made."""
     clock = memory.clock or Trigger(kind=TriggerKind.TIME, named=True)
-    if to <= turn.now:
-        await receipt.give(turn, memory, Timing(problem=Problem.PAST))
+    if to <= work.now:
+        await receipt.give(work, memory, Timing(problem=Problem.PAST))
     elif memory.open:
-        await snooze(turn, memory, to)
+        await snooze(work, memory, to)
     elif clock.repeat:
         moved = memory.with_trigger(clock, replace(clock, next_at=to))
-        await receipt.give(turn, await turn.change(memory, moved), heading="changed")
+        await receipt.give(work, await work.change(memory, moved), heading="changed")
     else:
         event_at = clock.event_at + (to - clock.next_at) if clock.event_at and clock.next_at else None
         trigger = replace(clock, id=0, next_at=to, event_at=event_at, ends_at=None, implied=False)
         others = tuple(each for each in memory.triggers if each.kind is not TriggerKind.TIME)
         await receipt.give(
-            turn, await turn.change(memory, with_triggers(memory, (*others, trigger))), heading="changed"
+            work, await work.change(memory, with_triggers(memory, (*others, trigger))), heading="changed"
         )
 
 
-async def pin(turn: Turn, memory: Memory, zone: str | None) -> None:
+async def pin(work: Work, memory: Memory, zone: str | None) -> None:
     """Puts a repeat on one zone's clock, or with None on the user's own."""
     new = memory
     for trigger in memory.triggers:
         if trigger.repeat:
-            old_zone, new_zone = lifecycle.clock_zone(trigger, turn.user.zone), ZoneInfo(zone or turn.user.zone_name)
-            moved = lifecycle.on_another_clock(memory, trigger, old_zone, new_zone, turn.now)
+            old_zone, new_zone = lifecycle.clock_zone(trigger, work.user.zone), ZoneInfo(zone or work.user.zone_name)
+            moved = lifecycle.on_another_clock(memory, trigger, old_zone, new_zone, work.now)
             new = new.with_trigger(trigger, replace(moved, zone=zone))
-    await receipt.give(turn, await turn.change(memory, new), heading="changed")
+    await receipt.give(work, await work.change(memory, new), heading="changed")

@@ -10,7 +10,7 @@ from domain.recurrence import instant, wall_clock
 from domain.user import User
 from handlers.triggers import location, people
 from handlers.triggers.ringing import ping_for
-from handlers.turn import Turn
+from handlers.work import Work
 from storage import outbox, schedule, users
 from storage.codec import new_id
 from storage.database import Database
@@ -41,12 +41,12 @@ async def _fire_batch(now: datetime) -> int:
         user_id for user_id in ran_out if user_id in held and (until := held[user_id].sharing_until) and until <= now
     ]
     for user_id in {*ended, *(ping.user_id for _, ping in meetings)}:
-        turn = Turn.unprompted(held[user_id], now)
+        work = Work(held[user_id], now)
         for memory, ping in (each for each in meetings if each[1].user_id == user_id):
-            await people.met(turn, ", ".join(memory.people), ping.reason)
+            await people.met(work, ", ".join(memory.people), ping.reason)
         if user_id in ended:
-            await location.end_sharing(turn)
-        await turn.finish()
+            await location.end_sharing(work)
+        await work.finish()
     return len(fired) + len(ended)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from domain.buttons import AnswerPing, OnMemory, SnoozePing
 from domain.memory import Memory, Occurrence, Outcome, Reason, Status, TriggerKind
 from domain.messages import Button
 from domain.user import User
@@ -78,11 +79,11 @@ def buttons(rung: Sequence[Rung], words: Words, *, numbered: bool) -> tuple[tupl
     rows = []
     for each in rung:
         key = each.occurrence.id
-        row = [Button("done", words("button_done") + (f" #{each.memory.number}" if numbered else ""), str(key))]
+        row = [AnswerPing("done", key).button(words("button_done") + (f" #{each.memory.number}" if numbered else ""))]
         for span in SNOOZES[-1:] if numbered or each.memory.repeats else SNOOZES:
-            row.append(Button("snooze", words("button_snooze", span=words.span(span)), f"{key}:{span.seconds // 60}"))
+            row.append(SnoozePing(key, span.seconds // 60).button(words("button_snooze", span=words.span(span))))
         if each.memory.repeats:
-            row.append(Button("skip", words("button_skip"), str(key)))
+            row.append(AnswerPing("skip", key).button(words("button_skip")))
         rows.append(tuple(row))
     return tuple(rows)
 
@@ -102,4 +103,4 @@ async def offer_to_save(user: User, memory: Memory, words: Words) -> tuple[tuple
         each.points for each in places.among(await stored_places.of(user.id), trigger)
     ):
         return ()
-    return ((Button("place", words("button_save_place", place=trigger.words), str(memory.id)),),)
+    return ((OnMemory("place", memory.id).button(words("button_save_place", place=trigger.words)),),)

@@ -8,6 +8,7 @@ from domain.geofence import Origin
 from domain.memory import Memory, MemoryType, Trigger, TriggerKind
 from handlers.triggers import places, sequences
 from handlers.turn import Turn
+from handlers.work import Work
 
 STILL_THERE = timedelta(hours=12)
 STILL_TOGETHER = timedelta(hours=3)
@@ -24,7 +25,7 @@ async def prepared(turn: Turn, memory: Memory) -> Memory:
         elif linked := await sequences.link(turn, memory, trigger):
             triggers.append(linked)
         else:
-            turn.tell("cycle")
+            turn.reply.tell("cycle")
     if memory.triggers and not triggers:
         return replace(memory, type=MemoryType.ACTION, triggers=(lifecycle.next_morning(turn.now, turn.user.zone),))
     if memory.type is MemoryType.ACTION and all(each.implied and not each.id for each in memory.triggers):
@@ -32,19 +33,19 @@ async def prepared(turn: Turn, memory: Memory) -> Memory:
     return replace(memory, triggers=tuple(triggers))
 
 
-async def remarks(turn: Turn, trigger: Trigger) -> list[str]:
-    words = turn.words
+async def remarks(work: Work, trigger: Trigger) -> list[str]:
+    words = work.words
     if trigger.kind is TriggerKind.SEQUENCE:
-        leaders = await turn.load(trigger.follows) if trigger.follows else []
+        leaders = await work.load(trigger.follows) if trigger.follows else []
         return [words("follows_number", number=leader.number) for leader in leaders]
     if trigger.kind is not TriggerKind.LOCATION:
         return []
-    lines, known = [], await places.meant_by(turn, trigger)
+    lines, known = [], await places.meant_by(work, trigger)
     if not any(place.points or place.origin is Origin.KIND or place.searched_area is None for place in known):
         lines.append(words("place_unknown", place=trigger.words))
     elif all(place.origin is not Origin.SAVED for place in known):
         lines.append(words("place_searched"))
-    if not turn.user.whereabouts.is_shared(turn.now):
+    if not work.user.whereabouts.is_shared(work.now):
         lines.append(words("not_shared_leaving" if trigger.leaving else "not_shared"))
     elif trigger.is_placed and (trigger.on_day or trigger.repeat):
         lines.append(words("fallback_waits", time=f"{lifecycle.LAST_CHANCE:%H:%M}"))
@@ -53,11 +54,11 @@ async def remarks(turn: Turn, trigger: Trigger) -> list[str]:
     return lines
 
 
-async def is_blind(turn: Turn, trigger: Trigger) -> bool:
+async def is_blind(work: Work, trigger: Trigger) -> bool:
     """Whether only the user's word can fire this place trigger."""
-    if not turn.user.whereabouts.is_shared(turn.now):
+    if not work.user.whereabouts.is_shared(work.now):
         return True
-    return not any(place.points for place in await places.meant_by(turn, trigger))
+    return not any(place.points for place in await places.meant_by(work, trigger))
 
 
 def fits_the_moment(memory: Memory, now: datetime) -> bool:

@@ -11,7 +11,8 @@ from domain.user import Asked, User
 from handlers.account import settings
 from handlers.triggers import places, ringing
 from handlers.triggers.arming import STILL_THERE
-from handlers.turn import Result, Turn
+from handlers.turn import Turn
+from handlers.work import Result, Work
 from storage import memories
 from storage import places as stored_places
 from storage.database import Topic, touch
@@ -35,7 +36,7 @@ async def take_location(turn: Turn, location: Location, fences: Fences, zone: st
     question = turn.user.dialogue.question
     if not fix.point.is_on_earth:
         turn.result = Result.REJECTED
-        turn.tell("bad_coordinates")
+        turn.reply.tell("bad_coordinates")
     elif location.live or location.ended:
         await _live(turn, location, fix, fences, zone)
     elif zone and question and question.about is Asked.ZONE:
@@ -48,8 +49,8 @@ async def take_location(turn: Turn, location: Location, fences: Fences, zone: st
         await _pin(turn, fix, fences)
 
 
-def _update(turn: Turn, **changes: object) -> None:
-    turn.user = replace(turn.user, whereabouts=replace(turn.user.whereabouts, **changes))  # type: ignore[arg-type]
+def _update(work: Work, **changes: object) -> None:
+    work.user = replace(work.user, whereabouts=replace(work.user.whereabouts, **changes))  # type: ignore[arg-type]
 
 
 async def _pin(turn: Turn, fix: Fix, fences: Fences) -> None:
@@ -57,81 +58,81 @@ async def _pin(turn: Turn, fix: Fix, fences: Fences) -> None:
     if is_usable(fix, turn.user.whereabouts.fix, turn.now) and not turn.event.forwarded_from:
         await _move_to(turn, fix, fences, Reason.PROMPTED)
     if not turn.has_rung:
-        turn.tell("got_pin")
-        turn.ask(Asked.PLACE_NAME)
+        turn.reply.tell("got_pin")
+        turn.reply.ask(Asked.PLACE_NAME)
 
 
-async def _live(turn: Turn, location: Location, fix: Fix, fences: Fences, zone: str | None) -> None:
-    turn.silent = True
-    if is_usable(fix, turn.user.whereabouts.fix, turn.now):
-        await _move_to(turn, fix, fences, Reason.CROSSING)
-        if location.live and not turn.user.whereabouts.is_live and not turn.has_rung:
-            turn.tell("sharing_began")
+async def _live(work: Work, location: Location, fix: Fix, fences: Fences, zone: str | None) -> None:
+    work.reply.silent = True
+    if is_usable(fix, work.user.whereabouts.fix, work.now):
+        await _move_to(work, fix, fences, Reason.CROSSING)
+        if location.live and not work.user.whereabouts.is_live and not work.has_rung:
+            work.reply.tell("sharing_began")
         if location.live:
-            _update(turn, is_live=True)
-            await _follow_zone(turn, zone)
-            if turn.user.sharing_until != location.live_until:
-                turn.user = replace(turn.user, sharing_until=location.live_until)
+            _update(work, is_live=True)
+            await _follow_zone(work, zone)
+            if work.user.sharing_until != location.live_until:
+                work.user = replace(work.user, sharing_until=location.live_until)
                 touch(Topic.CLOCK)
     if location.ended:
-        await end_sharing(turn)
+        await end_sharing(work)
 
 
-async def _follow_zone(turn: Turn, zone: str | None) -> None:
+async def _follow_zone(work: Work, zone: str | None) -> None:
     """Only on crossing into it: a user who sets another zone by hand is left with their choice."""
-    if zone and zone != turn.user.whereabouts.live_zone and not zone.startswith("Etc/"):  # those are the open sea
-        _update(turn, live_zone=zone)
-        await settings.travel(turn, zone)
+    if zone and zone != work.user.whereabouts.live_zone and not zone.startswith("Etc/"):  # those are the open sea
+        _update(work, live_zone=zone)
+        await settings.travel(work, zone)
 
 
-async def end_sharing(turn: Turn) -> None:
-    was_live = turn.user.whereabouts.is_live
-    _update(turn, is_live=False)
-    turn.user = replace(turn.user, sharing_until=None)
-    waiting = {key for key, each in await memories.triggers(turn.user.id, TriggerKind.LOCATION) if not each.implied}
+async def end_sharing(work: Work) -> None:
+    was_live = work.user.whereabouts.is_live
+    _update(work, is_live=False)
+    work.user = replace(work.user, sharing_until=None)
+    waiting = {key for key, each in await memories.triggers(work.user.id, TriggerKind.LOCATION) if not each.implied}
     if was_live and waiting:
-        turn.silent = True
-        turn.tell("sharing_ended", n=len(waiting))
+        work.reply.silent = True
+        work.reply.tell("sharing_ended", n=len(waiting))
 
 
-async def _move_to(turn: Turn, fix: Fix, fences: Fences, reason: Reason) -> None:
-    before = turn.user.whereabouts
+async def _move_to(work: Work, fix: Fix, fences: Fences, reason: Reason) -> None:
+    before = work.user.whereabouts
     inside = fences.inside(fix, before.inside)
-    _update(turn, fix=fix, inside=inside)
+    _update(work, fix=fix, inside=inside)
     if before.fix is None or before.fix.point.area != fix.point.area:
-        await _search_around(turn, fences, fix.point.area)
+        await _search_around(work, fences, fix.point.area)
     # After a spell of not knowing, being inside may be an arrival too; each trigger knows if it is.
-    entered = inside - before.inside if before.is_known(turn.now) else inside
+    entered = inside - before.inside if before.is_known(work.now) else inside
     if crossed := [fences.places[key] for key in entered | (before.inside - inside) if key in fences.places]:
-        await _cross(turn, fences, crossed, reason)
+        await _cross(work, fences, crossed, reason)
 
 
-async def _search_around(turn: Turn, fences: Fences, area: Point) -> None:
+async def _search_around(work: Work, fences: Fences, area: Point) -> None:
     for place in fences.places.values():
         # A name is looked up once: Nominatim's rules do not allow searches to follow a moving position.
         is_wanted = place.searched_area != area if place.origin is Origin.KIND else place.searched_area is None
         if place.origin is not Origin.SAVED and is_wanted and place.search_at is None:
-            await places.put(turn, replace(place, search_at=turn.now))
+            await places.put(work, replace(place, search_at=work.now))
 
 
-async def _cross(turn: Turn, fences: Fences, crossed: list[Place], reason: Reason) -> None:
-    inside, known = turn.user.whereabouts.inside, list(fences.places.values())
+async def _cross(work: Work, fences: Fences, crossed: list[Place], reason: Reason) -> None:
+    inside, known = work.user.whereabouts.inside, list(fences.places.values())
     names = [PlaceName.of(place.name) for place in crossed]
 
     def is_concerned(trigger: Trigger) -> bool:
         return any(map(PlaceName.of(trigger.words).is_met_at, names))
 
-    for memory, trigger in await ringing.waiting_on(turn, TriggerKind.LOCATION, is_concerned):
+    for memory, trigger in await ringing.waiting_on(work, TriggerKind.LOCATION, is_concerned):
         its_places = places.among(known, trigger)
         is_there = any(place.id in inside for place in its_places)
         if not any(place in crossed for place in its_places):
             continue
-        if is_there != trigger.leaving and not _has_just_rung(trigger, its_places, turn.now):
+        if is_there != trigger.leaving and not _has_just_rung(trigger, its_places, work.now):
             await ringing.ring(
-                turn, memory, trigger, Reason.GUESSED if trigger.implied and reason is Reason.CROSSING else reason
+                work, memory, trigger, Reason.GUESSED if trigger.implied and reason is Reason.CROSSING else reason
             )
         elif not is_there and trigger.there_at:
-            await turn.change(memory, memory.with_trigger(trigger, replace(trigger, there_at=None)), undoable=False)
+            await work.change(memory, memory.with_trigger(trigger, replace(trigger, there_at=None)), undoable=False)
 
 
 def _has_just_rung(trigger: Trigger, its_places: list[Place], now: datetime) -> bool:
@@ -143,17 +144,17 @@ def _has_just_rung(trigger: Trigger, its_places: list[Place], now: datetime) -> 
     return trigger.fired_at is not None and now - trigger.fired_at < rest
 
 
-async def reported(turn: Turn, cue: Cue) -> None:
+async def reported(work: Work, cue: Cue) -> None:
     """ "I'm home", 我出门了. The user's word needs no saved place."""
-    said, here = PlaceName.of(cue.words), turn.user.whereabouts
+    said, here = PlaceName.of(cue.words), work.user.whereabouts
     if not cue.leaving:
-        ids = {place.id for place in await stored_places.of(turn.user.id) if PlaceName.of(place.name).key == said.key}
-        _update(turn, inside=here.inside | ids if not here.is_shared(turn.now) else here.inside)
+        ids = {place.id for place in await stored_places.of(work.user.id) if PlaceName.of(place.name).key == said.key}
+        _update(work, inside=here.inside | ids if not here.is_shared(work.now) else here.inside)
     for memory, trigger in await ringing.waiting_on(
-        turn, TriggerKind.LOCATION, lambda each: bool(each.there_at) or PlaceName.of(each.words).is_met_at(said)
+        work, TriggerKind.LOCATION, lambda each: bool(each.there_at) or PlaceName.of(each.words).is_met_at(said)
     ):
         is_its_place = PlaceName.of(trigger.words).is_met_at(said)
         if is_its_place and trigger.leaving == cue.leaving:
-            await ringing.ring(turn, memory, trigger, Reason.PROMPTED)
+            await ringing.ring(work, memory, trigger, Reason.PROMPTED)
         elif trigger.there_at and is_its_place == cue.leaving:
-            await turn.change(memory, memory.with_trigger(trigger, replace(trigger, there_at=None)), undoable=False)
+            await work.change(memory, memory.with_trigger(trigger, replace(trigger, there_at=None)), undoable=False)

@@ -7,6 +7,7 @@ from domain.geofence import LARGEST_RADIUS, SMALLEST_RADIUS, Fences, Fix, Origin
 from domain.memory import Trigger, TriggerKind
 from handlers.triggers import ringing
 from handlers.turn import Turn
+from handlers.work import Work
 from storage import memories, places
 from storage.codec import new_id
 from storage.undo import Change
@@ -38,18 +39,18 @@ def among(known: list[Place], trigger: Trigger) -> list[Place]:
     ]
 
 
-async def meant_by(turn: Turn, trigger: Trigger) -> list[Place]:
-    return among(await places.of(turn.user.id), trigger)
+async def meant_by(work: Work, trigger: Trigger) -> list[Place]:
+    return among(await places.of(work.user.id), trigger)
 
 
-async def put(turn: Turn, place: Place) -> Place:
-    turn.user = replace(turn.user, places_version=new_id())
-    return await places.save(turn.user.id, place)
+async def put(work: Work, place: Place) -> Place:
+    work.user = replace(work.user, places_version=new_id())
+    return await places.save(work.user.id, place)
 
 
-async def remove(turn: Turn, *doomed: Place) -> None:
-    turn.user = replace(turn.user, places_version=new_id())
-    await places.remove(turn.user.id, [place.id for place in doomed])
+async def remove(work: Work, *doomed: Place) -> None:
+    work.user = replace(work.user, places_version=new_id())
+    await places.remove(work.user.id, [place.id for place in doomed])
 
 
 async def watch(turn: Turn, trigger: Trigger) -> Trigger:
@@ -81,105 +82,105 @@ async def guess(turn: Turn, task: str) -> list[Trigger]:
     return [await watch(turn, Trigger(kind=TriggerKind.LOCATION, words=name, implied=True))] if name else []
 
 
-async def drop_unwanted(turn: Turn) -> None:
+async def drop_unwanted(work: Work) -> None:
     """What was looked up is kept only while a reminder waits on it."""
-    wanted = {PlaceName.of(each.words).key for _, each in await memories.triggers(turn.user.id, TriggerKind.LOCATION)}
-    found = [place for place in await places.of(turn.user.id) if place.origin is not Origin.SAVED]
+    wanted = {PlaceName.of(each.words).key for _, each in await memories.triggers(work.user.id, TriggerKind.LOCATION)}
+    found = [place for place in await places.of(work.user.id) if place.origin is not Origin.SAVED]
     if doomed := [place for place in found if PlaceName.of(place.name).key not in wanted]:
-        await remove(turn, *doomed)
+        await remove(work, *doomed)
 
 
-async def _saved_as(turn: Turn, name: str) -> Place | None:
+async def _saved_as(work: Work, name: str) -> Place | None:
     key = PlaceName.of(name).key
-    saved = (place for place in await places.of(turn.user.id) if place.origin is Origin.SAVED)
+    saved = (place for place in await places.of(work.user.id) if place.origin is Origin.SAVED)
     return next((place for place in saved if PlaceName.of(place.name).key == key), None)
 
 
-def last_spot(turn: Turn) -> Fix | None:
+def last_spot(work: Work) -> Fix | None:
     """A pin just sent is what "this" means, even if live fixes have come since."""
-    here = turn.user.whereabouts
-    if here.pin and (turn.now - here.pin.at <= PIN_AWAITS_A_NAME or not here.fix or here.pin.at >= here.fix.at):
+    here = work.user.whereabouts
+    if here.pin and (work.now - here.pin.at <= PIN_AWAITS_A_NAME or not here.fix or here.pin.at >= here.fix.at):
         return here.pin
     return here.fix
 
 
-async def is_being_named(turn: Turn, name: str) -> bool:
+async def is_being_named(work: Work, name: str) -> bool:
     """Whether "this is ..." names a place, rather than being a remark."""
-    pin, wanted = turn.user.whereabouts.pin, PlaceName.of(name)
-    if wanted.kind or (pin and turn.now - pin.at <= PIN_AWAITS_A_NAME):
+    pin, wanted = work.user.whereabouts.pin, PlaceName.of(name)
+    if wanted.kind or (pin and work.now - pin.at <= PIN_AWAITS_A_NAME):
         return True
     return any(
         PlaceName.of(each.words).is_met_at(wanted)
-        for _, each in await memories.triggers(turn.user.id, TriggerKind.LOCATION)
+        for _, each in await memories.triggers(work.user.id, TriggerKind.LOCATION)
     )
 
 
-async def name_spot(turn: Turn, name: str, spot: Fix | None, radius: int | None = None) -> None:
+async def name_spot(work: Work, name: str, spot: Fix | None, radius: int | None = None) -> None:
     if len(name) > LONGEST_NAME:
-        turn.tell("place_name_long", n=LONGEST_NAME)
+        work.reply.tell("place_name_long", n=LONGEST_NAME)
     elif spot is None:
-        turn.tell("place_needs_pin")
+        work.reply.tell("place_needs_pin")
     else:
-        old = await _saved_as(turn, name)
+        old = await _saved_as(work, name)
         new = replace(old or Place(name=name), name=name, points=(spot.point,))
-        await _change(turn, old, replace(new, radius=radius or new.radius))
+        await _change(work, old, replace(new, radius=radius or new.radius))
 
 
-async def _change(turn: Turn, old: Place | None, new: Place) -> None:
+async def _change(work: Work, old: Place | None, new: Place) -> None:
     """Being at a place while it is drawn is not arriving at it."""
-    new, here = await put(turn, new), turn.user.whereabouts
+    new, here = await put(work, new), work.user.whereabouts
     is_there = bool(here.fix and Fences([new]).inside(here.fix, frozenset()))
     inside = here.inside | {new.id} if is_there else here.inside - {new.id}
-    turn.user = replace(turn.user, whereabouts=replace(here, inside=inside))
-    there_at = turn.now if is_there and here.is_known(turn.now) else None
-    for memory, trigger in await ringing.waiting_on(turn, TriggerKind.LOCATION, lambda each: bool(among([new], each))):
+    work.user = replace(work.user, whereabouts=replace(here, inside=inside))
+    there_at = work.now if is_there and here.is_known(work.now) else None
+    for memory, trigger in await ringing.waiting_on(work, TriggerKind.LOCATION, lambda each: bool(among([new], each))):
         placed = replace(trigger, is_placed=True, there_at=None if trigger.leaving else there_at)
-        await turn.change(memory, memory.with_trigger(trigger, placed), undoable=False)
-    turn.changes.append(Change(place_before=old, place_after=new))
-    turn.tell("place_saved", place=new.name, radius=new.radius)
+        await work.change(memory, memory.with_trigger(trigger, placed), undoable=False)
+    work.changes.append(Change(place_before=old, place_after=new))
+    work.reply.tell("place_saved", place=new.name, radius=new.radius)
 
 
-async def command(turn: Turn, argument: str) -> None:
+async def command(work: Work, argument: str) -> None:
     folded = fold(argument)
     match = _REMOVE.fullmatch(folded) or _RESIZE.fullmatch(folded)
     name = argument[slice(*match.span("name"))] if match else argument
-    place = await _saved_as(turn, name) if match else None
+    place = await _saved_as(work, name) if match else None
     if not argument:
-        await _list(turn)
+        await _list(work)
     elif match is None or (match.re is _RESIZE and not place and not match["unit"]):
-        await name_spot(turn, argument, last_spot(turn))
+        await name_spot(work, argument, last_spot(work))
     elif match.re is _RESIZE:
         radius = round(float(match["size"]) * (1000 if match["unit"] in ("km", "公里") else 1))
         if not SMALLEST_RADIUS <= radius <= LARGEST_RADIUS:
-            turn.tell("place_radius", least=SMALLEST_RADIUS, most=LARGEST_RADIUS)
+            work.reply.tell("place_radius", least=SMALLEST_RADIUS, most=LARGEST_RADIUS)
         elif place:
-            await _change(turn, place, replace(place, radius=radius))
+            await _change(work, place, replace(place, radius=radius))
         else:
-            await name_spot(turn, name, last_spot(turn), radius)
+            await name_spot(work, name, last_spot(work), radius)
     elif place:
-        await remove(turn, place)
-        turn.changes.append(Change(place_before=place))
-        turn.tell("place_removed", place=place.name)
+        await remove(work, place)
+        work.changes.append(Change(place_before=place))
+        work.reply.tell("place_removed", place=place.name)
     else:
-        turn.tell("place_no_such", place=name[:LONGEST_NAME])
+        work.reply.tell("place_no_such", place=name[:LONGEST_NAME])
 
 
-async def _list(turn: Turn) -> None:
-    saved = [place for place in await places.of(turn.user.id) if place.origin is Origin.SAVED]
-    lines = [turn.words("place_line", place=place.name, radius=place.radius) for place in saved[:MOST_LISTED]]
-    turn.say(f"{turn.words.listed(lines, len(saved))}\n{turn.words('place_usage')}".strip())
+async def _list(work: Work) -> None:
+    saved = [place for place in await places.of(work.user.id) if place.origin is Origin.SAVED]
+    lines = [work.words("place_line", place=place.name, radius=place.radius) for place in saved[:MOST_LISTED]]
+    work.reply.say(f"{work.words.listed(lines, len(saved))}\n{work.words('place_usage')}".strip())
 
 
-async def restore(turn: Turn, change: Change) -> None:
+async def restore(work: Work, change: Change) -> None:
     if change.place_before:
-        await put(turn, change.place_before)
-        turn.tell("place_saved", place=change.place_before.name, radius=change.place_before.radius)
+        await put(work, change.place_before)
+        work.reply.tell("place_saved", place=change.place_before.name, radius=change.place_before.radius)
     elif change.place_after:
-        await remove(turn, change.place_after)
-        turn.tell("place_removed", place=change.place_after.name)
+        await remove(work, change.place_after)
+        work.reply.tell("place_removed", place=change.place_after.name)
 
 
-async def is_asked_for(turn: Turn, place: Place) -> bool:
+async def is_asked_for(work: Work, place: Place) -> bool:
     """By the user, rather than guessed by Kept."""
-    waiting = await memories.triggers(turn.user.id, TriggerKind.LOCATION)
+    waiting = await memories.triggers(work.user.id, TriggerKind.LOCATION)
     return any(not trigger.implied and among([place], trigger) for _, trigger in waiting)

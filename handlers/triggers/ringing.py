@@ -8,7 +8,7 @@ from domain import lifecycle
 from domain.memory import Memory, MemoryType, Occurrence, Reason, Trigger, TriggerKind, Urgency
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.user import User
-from handlers.turn import Turn
+from handlers.work import Work
 from storage import memories, outbox
 from storage.codec import new_id
 from storage.outbox import Ping, Priority
@@ -28,20 +28,20 @@ def ping_for(user: User, memory: Memory, occurrence: Occurrence, due_at: datetim
     )
 
 
-async def waiting_on(turn: Turn, kind: TriggerKind, fits: Callable[[Trigger], bool]) -> list[tuple[Memory, Trigger]]:
+async def waiting_on(work: Work, kind: TriggerKind, fits: Callable[[Trigger], bool]) -> list[tuple[Memory, Trigger]]:
     """Each live memory with an armed trigger of that kind which fits."""
-    chosen = {key: each.id for key, each in await memories.triggers(turn.user.id, kind) if each.armed and fits(each)}
+    chosen = {key: each.id for key, each in await memories.triggers(work.user.id, kind) if each.armed and fits(each)}
     return [
         (memory, each)
-        for memory in await turn.load(*chosen)
+        for memory in await work.load(*chosen)
         for each in memory.triggers
         if each.id == chosen[memory.id]
     ]
 
 
-async def ring(turn: Turn, memory: Memory, trigger: Trigger, reason: Reason, *, undoable: bool = False) -> bool:
+async def ring(work: Work, memory: Memory, trigger: Trigger, reason: Reason, *, undoable: bool = False) -> bool:
     """False if this is not its moment, and it stays armed."""
-    user, now = turn.user, turn.now
+    user, now = work.user, work.now
     is_resting = (
         memory.type is MemoryType.INTENT and trigger.fired_at is not None and now - trigger.fired_at < INTENT_RESTS
     )
@@ -50,9 +50,9 @@ async def ring(turn: Turn, memory: Memory, trigger: Trigger, reason: Reason, *, 
     if is_resting or is_dropped or not lifecycle.counts_today(trigger, user.zone, now):
         return False
     occurrence = Occurrence(id=new_id(), memory_id=memory.id, trigger_id=trigger.id, due_at=now)
-    await turn.change(
+    await work.change(
         memory, replace(lifecycle.set_off(memory, trigger, user.zone, now), open=occurrence), undoable=undoable
     )
-    await outbox.add_pings([replace(ping_for(user, memory, occurrence, now, reason), cause=turn.cause)], now)
-    turn.has_rung = True
+    await outbox.add_pings([replace(ping_for(user, memory, occurrence, now, reason), cause=work.cause)], now)
+    work.has_rung = True
     return True

@@ -7,6 +7,7 @@ from domain.memory import ALL_STATUSES, TASK_TYPES, Memory, Reason, Status, Trig
 from handlers.triggers import ringing
 from handlers.turn import Turn
 from handlers.wording import memories as wording
+from handlers.work import Work
 from storage import memories
 from understanding.activities import is_that_task, means_the_previous, same_activity
 from understanding.builtin.cues import cue
@@ -47,9 +48,9 @@ async def _leader(turn: Turn, memory: Memory, words: str) -> Memory | None:
     return min(found, key=lambda each: each.next_at or turn.now, default=None)
 
 
-async def _waits_on(turn: Turn, start: Memory, memory: Memory) -> bool:
+async def _waits_on(work: Work, start: Memory, memory: Memory) -> bool:
     ahead: dict[int, list[Trigger]] = {}
-    for key, trigger in await memories.triggers(turn.user.id, TriggerKind.SEQUENCE):
+    for key, trigger in await memories.triggers(work.user.id, TriggerKind.SEQUENCE):
         ahead.setdefault(key, []).append(trigger)
     chain = [start.id]
     for key in chain:
@@ -60,8 +61,8 @@ async def _waits_on(turn: Turn, start: Memory, memory: Memory) -> bool:
     return memory.id in chain
 
 
-async def followers_of(turn: Turn, activity: str) -> list[tuple[Memory, Trigger]]:
-    return await ringing.waiting_on(turn, TriggerKind.SEQUENCE, lambda each: same_activity(each.words, activity))
+async def followers_of(work: Work, activity: str) -> list[tuple[Memory, Trigger]]:
+    return await ringing.waiting_on(work, TriggerKind.SEQUENCE, lambda each: same_activity(each.words, activity))
 
 
 async def release(turn: Turn, followers: list[tuple[Memory, Trigger]]) -> None:
@@ -73,7 +74,7 @@ async def release(turn: Turn, followers: list[tuple[Memory, Trigger]]) -> None:
             continue
         delayed = replace(trigger, next_at=turn.event.sent_at + trigger.delay, armed=memory.repeats, fired_at=turn.now)
         memory = await turn.change(memory, memory.with_trigger(trigger, delayed))
-        turn.say(wording.in_full(memory, turn.words), memory)
+        turn.reply.say(wording.in_full(memory, turn.words), memory)
         turn.has_rung = True
 
 
@@ -108,11 +109,11 @@ async def follow_up(turn: Turn) -> None:
                 )
 
 
-async def _tied_to(turn: Turn, ids: set[int]) -> list[tuple[Memory, Trigger]]:
-    return await ringing.waiting_on(turn, TriggerKind.SEQUENCE, lambda each: each.follows in ids)
+async def _tied_to(work: Work, ids: set[int]) -> list[tuple[Memory, Trigger]]:
+    return await ringing.waiting_on(work, TriggerKind.SEQUENCE, lambda each: each.follows in ids)
 
 
-async def orphan(turn: Turn, leaders: list[Memory], *, is_forgotten: bool = False) -> None:
+async def orphan(work: Work, leaders: list[Memory], *, is_forgotten: bool = False) -> None:
     """The follower stays, and the user is told. Words borrowed from a forgotten leader go with it."""
     ids, sayings = {leader.id for leader in leaders}, " ".join(each.all_words for each in leaders if is_forgotten)
 
@@ -120,13 +121,13 @@ async def orphan(turn: Turn, leaders: list[Memory], *, is_forgotten: bool = Fals
         """A leader that was cancelled first is known only by its words."""
         return trigger.follows in ids if trigger.follows else (trigger.words.rstrip(GONE) or GONE) in sayings
 
-    everyones = await memories.triggers(turn.user.id, TriggerKind.SEQUENCE, statuses=ALL_STATUSES)
-    for memory in await turn.load(*(key for key, each in everyones if is_theirs(each))):
+    everyones = await memories.triggers(work.user.id, TriggerKind.SEQUENCE, statuses=ALL_STATUSES)
+    for memory in await work.load(*(key for key, each in everyones if is_theirs(each))):
         trigger = next(each for each in memory.triggers if each.kind is TriggerKind.SEQUENCE and is_theirs(each))
         is_borrowed = is_forgotten and trigger.words not in memory.all_words
         freed = replace(trigger, follows=None, words=GONE if is_borrowed else trigger.words)
         if trigger.follows and trigger.armed:
             freed = replace(freed, next_at=None)
-        memory = await turn.change(memory, memory.with_trigger(trigger, freed), undoable=not is_forgotten)
+        memory = await work.change(memory, memory.with_trigger(trigger, freed), undoable=not is_forgotten)
         if memory.is_live and trigger.armed and trigger.follows:
-            turn.say(turn.words("leader_gone", label=wording.label(memory)), memory)
+            work.reply.say(work.words("leader_gone", label=wording.label(memory)), memory)

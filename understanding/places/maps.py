@@ -88,3 +88,6 @@ class Maps:
             raise MapTrouble(type(error).__name__) from None
         points.sort(key=lambda point: (point.lat - area.lat) ** 2 + (point.lon - area.lon) ** 2)
         return tuple(points[:MOST_POINTS])
+
+
+NO_MAPS = Maps(None, None)

@@ -1,0 +1,162 @@
+"""What each button means, and the few bytes that stand for it on a platform.
+
+Buttons stay in chats for years, so a form that was ever sent must go on parsing.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from domain.messages import RESTORE, Button
+
+
+class Press(ABC):
+    @abstractmethod
+    def parts(self) -> tuple[object, ...]:
+        """The action, then its arguments."""
+
+    def button(self, label: str) -> Button:
+        action, *arguments = map(str, self.parts())
+        return Button(action, label, ":".join(arguments))
+
+    @property
+    def data(self) -> str:
+        return self.button("").data
+
+
+@dataclass(frozen=True)
+class Dismiss(Press):
+    def parts(self) -> tuple[object, ...]:
+        return ("dismiss",)
+
+
+@dataclass(frozen=True)
+class Undo(Press):
+    step: int
+
+    def parts(self) -> tuple[object, ...]:
+        return "undo", self.step
+
+
+@dataclass(frozen=True)
+class ShowList(Press):
+    action: Literal["list", "page"]
+    view: str
+    page: int = 1
+
+    def parts(self) -> tuple[object, ...]:
+        return self.action, self.view, self.page
+
+
+@dataclass(frozen=True)
+class SamePerson(Press):
+    """The answer to whether a name that was heard is a known person's."""
+
+    is_same: bool
+    person_id: int
+    heard: str
+
+    def parts(self) -> tuple[object, ...]:
+        return "same" if self.is_same else "other", self.person_id, self.heard
+
+
+@dataclass(frozen=True)
+class ConfirmAll(Press):
+    action: Literal["cancel", "forget"]
+    asked_at: datetime
+
+    def parts(self) -> tuple[object, ...]:
+        return self.action, "all", int(self.asked_at.timestamp())
+
+
+@dataclass(frozen=True)
+class AnswerPing(Press):
+    action: Literal["done", "skip"]
+    occurrence_id: int
+
+    def parts(self) -> tuple[object, ...]:
+        return self.action, self.occurrence_id
+
+
+@dataclass(frozen=True)
+class SnoozePing(Press):
+    occurrence_id: int
+    minutes: int
+
+    def parts(self) -> tuple[object, ...]:
+        return "snooze", self.occurrence_id, self.minutes
+
+
+MemoryAction = Literal["done", "skip", "cancel", "forget", "history", "place"]
+
+
+@dataclass(frozen=True)
+class OnMemory(Press):
+    action: MemoryAction
+    memory_id: int
+
+    def parts(self) -> tuple[object, ...]:
+        # Done and Skip share their actions with a ping's, whose ids are occurrences'.
+        return self.action, f"m{self.memory_id}" if self.action in ("done", "skip", "cancel") else self.memory_id
+
+
+@dataclass(frozen=True)
+class Move(Press):
+    action: Literal["move", "instead"]
+    memory_id: int
+    to: datetime
+
+    def parts(self) -> tuple[object, ...]:
+        return self.action, self.memory_id, int(self.to.timestamp())
+
+
+@dataclass(frozen=True)
+class Pin(Press):
+    """Puts a repeat on a zone's clock, or with no zone on the user's own."""
+
+    memory_id: int
+    zone: str = ""
+
+    def parts(self) -> tuple[object, ...]:
+        return "pin", self.memory_id, self.zone
+
+
+@dataclass(frozen=True)
+class Restore(Press):
+    """Imports what a file held that had been forgotten."""
+
+    token: int
+
+    def parts(self) -> tuple[object, ...]:
+        return RESTORE, self.token
+
+
+def _moment(seconds: str) -> datetime:
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
+_ID, _TIME = r"(\d{1,19})", r"(\d{1,10})"
+_FORMS: dict[str, Callable[..., Press]] = {
+    "dismiss:?": Dismiss,
+    f"undo:{_ID}": lambda step: Undo(int(step)),
+    f"(list|page):([a-z]+):{_ID}": lambda action, view, page: ShowList(action, view, int(page)),
+    f"(same|other):{_ID}:(.+)": lambda action, key, heard: SamePerson(action == "same", int(key), heard),
+    f"(cancel|forget):all:{_TIME}": lambda action, at: ConfirmAll(action, _moment(at)),
+    f"(done|skip):{_ID}": lambda action, key: AnswerPing(action, int(key)),
+    f"snooze:{_ID}:{_ID}": lambda key, minutes: SnoozePing(int(key), int(minutes)),
+    f"(done|skip|cancel|forget|history|place):m?{_ID}": lambda action, key: OnMemory(action, int(key)),
+    f"(move|instead):{_ID}:{_TIME}": lambda action, key, to: Move(action, int(key), _moment(to)),
+    f"pin:{_ID}:(.*)": lambda key, zone: Pin(int(key), zone),
+    f"{RESTORE}:{_ID}": lambda token: Restore(int(token)),
+}
+
+
+def parse(data: str) -> Press | None:
+    """None for what no button of Kept's carries."""
+    for form, make in _FORMS.items():
+        if match := re.fullmatch(form, data, re.ASCII):
+            return make(*match.groups())
+    return None

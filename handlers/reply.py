@@ -1,0 +1,68 @@
+"""The one message that reports a unit of work, built up as the work goes on."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from domain.buttons import Press
+from domain.memory import Memory
+from domain.messages import Button, Document, Outgoing
+from domain.user import Asked, Question
+from handlers.wording.words import Words
+
+
+@dataclass
+class Reply:
+    words: Callable[[], Words]  # afresh each time, since the work may change the user's language or zone
+    silent: bool = False
+    replaces: str | None = None
+    reply_to: str | None = None
+    file: Document | None = None
+    is_digest: bool = False
+    shown: list[int] = field(default_factory=list)  # memory ids
+    question: Question | None = None
+    _blocks: list[str] = field(default_factory=list)
+    _buttons: list[tuple[Button, ...]] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self._blocks)
+
+    def say(self, text: str, *shown: Memory) -> None:
+        self._blocks.append(text)
+        self.shown += [memory.id for memory in shown if memory.id not in self.shown]
+
+    def tell(self, key: str, /, **values: object) -> None:
+        """Says an entry of the catalogue, unless it has been said already."""
+        if (text := self.words()(key, **values)) not in self._blocks:
+            self.say(text)
+
+    def offer(self, *buttons: Button) -> None:
+        """Adds a row of buttons."""
+        if buttons:
+            self._buttons.append(buttons)
+
+    def ask(
+        self,
+        about: Asked,
+        options: Mapping[int, Press] | None = None,
+        *,
+        memory: Memory | None = None,
+        file: str | None = None,
+    ) -> None:
+        """Leaves a question open, so that the next message may answer in words what the buttons answer with a tap."""
+        ids = (memory.id,) if memory else tuple(options or ())
+        presses = tuple(press.data for press in (options or {}).values())
+        self.question = Question(about=about, asked_at=self.words().now, memory_ids=ids, presses=presses, file=file)
+
+    def message(self, cause: str | None) -> Outgoing:
+        return Outgoing(
+            text=self.text,
+            buttons=tuple(self._buttons),
+            file=self.file,
+            is_digest=self.is_digest or self.file is not None,
+            silent=self.silent,
+            replaces=self.replaces,
+            reply_to=self.reply_to,
+            cause=cause,
+            memory_ids=tuple(self.shown),
+        )

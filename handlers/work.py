@@ -1,0 +1,85 @@
+"""The unit of work: what one transaction changes of one user's. An event, the clock or a background job may open it."""
+
+from dataclasses import replace
+from datetime import datetime
+from enum import StrEnum
+
+from domain.buttons import Undo
+from domain.memory import Memory, Outcome
+from domain.user import Address, User
+from handlers.reply import Reply
+from handlers.wording.words import Words
+from storage import memories, outbox, undo, users
+from storage.undo import Change
+
+
+class Result(StrEnum):
+    """How an event ended, for the log."""
+
+    NOTHING_TO_KEEP = "nothing to keep"
+    REJECTED = "rejected"
+    DUPLICATE = "duplicate"
+    MERGED = "merged"
+    NEW = "new"
+    NEW_VERSION = "new version"
+    FAILED = "failed"
+
+
+class Work:
+    def __init__(self, user: User, now: datetime, *, address: Address | None = None, cause: str | None = None) -> None:
+        """`user` is locked. `cause` is the platform's id of the message or press that asked for the work."""
+        self.user, self.now, self.address, self.cause = user, now, address or user.address, cause
+        self.reply = Reply(lambda: self.words)
+        self.result = Result.NOTHING_TO_KEEP
+        self.changes: list[Change] = []
+        self.completed: list[Memory] = []
+        self.has_rung = self.is_erased = False
+
+    @property
+    def words(self) -> Words:
+        return Words.of(self.user, self.now)
+
+    async def load(self, *ids: int) -> list[Memory]:
+        return await memories.load(self.user.id, ids)
+
+    def next_revision(self) -> int:
+        self.user = replace(self.user, revision=self.user.revision + 1)
+        return self.user.revision
+
+    async def create(self, memory: Memory) -> Memory:
+        self.user = replace(self.user, last_number=self.user.last_number + 1)
+        numbered = replace(memory, number=self.user.last_number)
+        (memory,) = await memories.insert(self.user.id, [numbered], self.next_revision())
+        self.changes.append(Change(after=memory))
+        self.result = Result.NEW
+        return memory
+
+    async def change(
+        self, old: Memory, new: Memory, outcome: Outcome = Outcome.PASSED, *, undoable: bool = True
+    ) -> Memory:
+        new = await memories.update(self.user.id, old, new, self.next_revision(), outcome)
+        if undoable:
+            self.changes.append(Change(before=old, after=new))
+        if self.result is Result.NOTHING_TO_KEEP:
+            self.result = Result.NEW_VERSION
+        return new
+
+    async def finish(self) -> None:
+        """Queues the reply, if anything was said, and saves the user."""
+        if self.reply.text:
+            await self._send_reply()
+        await users.save(self.user)
+
+    async def _send_reply(self) -> None:
+        reply = self.reply
+        if self.changes:
+            step = await undo.record(self.user.id, self.changes, self.now)
+            reply.offer(Undo(step).button(self.words("button_undo")))
+        if self.user.is_private:
+            reply.tell("private_is_on")
+        await outbox.add_reply(None if self.is_erased else self.user.id, self.address, reply.message(self.cause))
+        if self.cause:  # what Kept says unasked does not move the conversation on
+            dialogue = replace(self.user.dialogue, question=reply.question)
+            if reply.shown:
+                dialogue = replace(dialogue, focus=tuple(reply.shown), focus_at=self.now)
+            self.user = replace(self.user, dialogue=dialogue)
