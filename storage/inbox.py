@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from tortoise.functions import Min
 
 from domain.messages import Incoming
-from storage.codec import dump, parse
 from storage.database import Topic, touch
+from storage.shapes import dump, parse
 from storage.tables import LONG_AGO, InboxRow
 
 

@@ -23,8 +23,9 @@ from domain.memory import (
     TriggerKind,
 )
 from storage import occurrences, sql
-from storage.codec import LARGEST_ID, LARGEST_NUMBER, dump, new_id, parse
+from storage.codec import LARGEST_ID, LARGEST_NUMBER, new_id
 from storage.database import Topic, touch
+from storage.shapes import dump, parse
 from storage.tables import EvidenceRow, MemoryRow, TriggerRow
 
 CHUNK = 250  # memories built between two turns of the event loop

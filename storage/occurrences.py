@@ -1,7 +1,6 @@
 """Firings, and what became of them."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import asdict
 
 from domain.memory import Occurrence, Outcome
 from storage import sql
@@ -43,15 +42,29 @@ async def load(user_id: int, ids: Collection[int]) -> dict[int, Occurrence]:
     return {each.id: each for each in await _where(f"id IN {possible} AND user_id = {user_id:d}")}
 
 
+def _values(occurrence: Occurrence) -> dict[str, object]:
+    """In the order of `_COLUMNS`."""
+    return {
+        "id": occurrence.id,
+        "memory_id": occurrence.memory_id,
+        "trigger_id": occurrence.trigger_id,
+        "due_at": occurrence.due_at,
+        "outcome": occurrence.outcome,
+        "pinged_at": occurrence.pinged_at,
+        "again_at": occurrence.again_at,
+        "snoozed": occurrence.snoozed,
+        "nags": occurrence.nags,
+    }
+
+
 async def add(opened: Iterable[tuple[int, Occurrence]]) -> None:
     """Each with its user's id."""
-    names = _COLUMNS.split(", ")
-    rows = ((user_id, *(getattr(each, name) for name in names)) for user_id, each in opened)
+    rows = ((user_id, *_values(each).values()) for user_id, each in opened)
     await sql.insert("occurrences", f"user_id, {_COLUMNS}", rows)
 
 
 async def save(user_id: int, occurrence: Occurrence) -> None:
-    values = asdict(occurrence)
+    values = _values(occurrence)
     key = values.pop("id")
     if not await OccurrenceRow.filter(id=key).update(**values):
         await add([(user_id, occurrence)])

@@ -13,8 +13,8 @@ from domain.memory import Reason
 from domain.messages import Outgoing
 from domain.user import Address
 from storage import sql
-from storage.codec import dump, parse
 from storage.database import Topic, touch
+from storage.shapes import dump, parse
 from storage.tables import LONG_AGO, OutboxRow
 
 AT_ONCE = LONG_AGO + timedelta(seconds=1)  # not the present, or a clock set back would hold the message

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from domain.people import Person
 from storage import sql
-from storage.codec import dump, parse
+from storage.shapes import dump, parse
 from storage.tables import PersonRow
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from domain.geofence import Place
-from storage.codec import dump, new_id, parse
+from storage.codec import new_id
 from storage.database import Topic, touch
+from storage.shapes import dump, parse
 from storage.tables import PlaceRow, first_in
 
 

@@ -1,4 +1,4 @@
-"""The tables. What no query filters on lives in a JSON `detail` column, in the shape of its domain value.
+"""The tables. What no query filters on lives in a JSON `detail` column, with the keys that `shapes` gives.
 
 Migrations must only add: on SQLite, altering or removing a field rebuilds the table and deletes its children.
 """

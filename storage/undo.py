@@ -7,7 +7,8 @@ from datetime import datetime
 from domain.geofence import Place
 from domain.memory import Memory
 from domain.quiet_hours import QuietHours
-from storage.codec import LARGEST_ID, dump, new_id, parse
+from storage.codec import LARGEST_ID, Codec, Shape, new_id
+from storage.shapes import SHAPES
 from storage.tables import UndoRow
 
 
@@ -24,11 +25,18 @@ class Change:
     imported: tuple[int, ...] = ()  # memory ids
 
 
+CHANGES = Codec(SHAPES | {Change: Shape("before after zone_before quiet_before place_before place_after imported")})
+
+
 async def record(user_id: int, changes: Sequence[Change], now: datetime) -> int:
     step = new_id()
     await UndoRow.bulk_create(
         UndoRow(
-            user_id=user_id, step=step, made_at=now, memory_id=each.after.id if each.after else None, change=dump(each)
+            user_id=user_id,
+            step=step,
+            made_at=now,
+            memory_id=each.after.id if each.after else None,
+            change=CHANGES.dump(each),
         )
         for each in changes
     )
@@ -41,7 +49,7 @@ async def take(user_id: int, step: int | None) -> list[Change]:
         latest = await UndoRow.filter(user_id=user_id).order_by("-id").first()
         step = latest.step if latest else 0
     rows = UndoRow.filter(user_id=user_id, step=min(step, LARGEST_ID))
-    changes = [parse(Change, row.change) for row in await rows.order_by("id")]
+    changes = [CHANGES.parse(Change, row.change) for row in await rows.order_by("id")]
     await rows.delete()
     return changes
 

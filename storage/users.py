@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from domain.user import Address, User
 from storage import sql
-from storage.codec import dump, parse
+from storage.shapes import dump, parse
 from storage.tables import CodeRow, IdentityRow, InboxRow, OutboxRow, PersonRow, PlaceRow, UserRow
 
 CODE_BYTES = 12  # too many to guess, so wrong tries need no counting

@@ -1,0 +1,61 @@
+"""The keys of the JSON columns. Rows hold them for good, so a key never changes.
+
+A new field takes a key here, and a default for the rows that lack it. A renamed field keeps its key: see `Shape`.
+"""
+
+from domain.geofence import Fix, Place, Whereabouts
+from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Trigger
+from domain.messages import Button, Document, Incoming, Location, Outgoing, Upload, Voice
+from domain.people import Person
+from domain.quiet_hours import QuietHours
+from domain.recurrence import Repeat
+from domain.user import Address, Dialogue, Question, User
+from storage.codec import Codec, Shape
+
+SHAPES: dict[type, Shape] = {
+    # users.detail
+    User: Shape(
+        "id zone_name address zone_chosen language language_fixed traditional quiet is_owner is_private dialogue"
+        " whereabouts sharing_until places_version last_number model_day model_reads revision linked_revision erasures"
+    ),
+    Address: Shape("platform chat"),
+    QuietHours: Shape("start end"),
+    Dialogue: Shape("focus focus_at pinged pinged_at question"),
+    Question: Shape("about asked_at memory_ids presses file"),
+    Whereabouts: Shape("fix inside pin is_live live_zone"),
+    Fix: Shape("point at accuracy"),
+    # memories.detail and triggers.detail; undo.change holds a memory whole
+    Memory: Shape(
+        "type text evidence id number uid status emoji people triggers urgency waiting is_meeting nag subject attribute"
+        " valid_until replaced_by came_along_at attachment reader confidence open"
+    ),
+    Evidence: Shape("message_key quote said_at"),
+    Nag: Shape("every limit"),
+    Attachment: Shape("platform chat message_id"),
+    Occurrence: Shape("id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags"),
+    Trigger: Shape(
+        "kind id next_at repeat event_at ends_at zone named implied words leaving on_day follows delay armed is_placed"
+        " fired_at held_at there_at"
+    ),
+    Repeat: Shape(
+        "unit start interval times hours weekdays nth monthdays month lunar festival workdays_of lead until skipped"
+    ),
+    # places.detail and people.detail
+    Place: Shape("name points id radius origin searched_area search_at failures"),
+    Person: Shape("name aliases id"),
+    # inbox.event
+    Incoming: Shape(
+        "address sender message_id sent_at event_id locale text voice file location contact has_attachment"
+        " forwarded_from reply_to edited recalled press blocked"
+    ),
+    Voice: Shape("reference seconds size"),
+    Upload: Shape("reference name size"),
+    Location: Shape("lat lon accuracy title live live_until ended"),
+    # outbox.reply
+    Outgoing: Shape("text buttons file is_digest is_ping silent replaces reply_to cause memory_ids related_ids"),
+    Button: Shape("action label argument"),
+    Document: Shape("name text"),
+}
+
+STORED = Codec(SHAPES)
+dump, parse = STORED.dump, STORED.parse
