@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from domain.geofence import Place
 from domain.memory import Memory
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from handlers.files import bounds
+from handlers.files.shapes import EXPORTED
 
 T = TypeVar("T")
 FORMAT, VERSION = "kept-export", 1
-_MEMORY, _PLACE, _PERSON, _QUIET = map(TypeAdapter[Any], (Memory, Place, Person, QuietHours))
 _BETWEEN_ENTRIES = re.compile(r"[\s,]*")
 
 
@@ -39,25 +39,22 @@ def _entry(memory: Memory, number_of: dict[int | None, int | None]) -> dict[str,
     position_of = {trigger.id: position for position, trigger in enumerate(memory.triggers, 1)}
     memory = replace(
         memory,
-        triggers=tuple(replace(each, id=0, follows=number_of.get(each.follows)) for each in memory.triggers),
+        triggers=tuple(replace(each, follows=number_of.get(each.follows)) for each in memory.triggers),
         replaced_by=number_of.get(memory.replaced_by),
         open=memory.open and replace(memory.open, trigger_id=position_of.get(memory.open.trigger_id or 0)),
     )
-    internal: Any = {"id": True, "open": {"id", "memory_id"}}
     head = {"number": memory.number, "type": memory.type, "text": memory.text, "status": memory.status}
-    return head | dict(_MEMORY.dump_python(memory, mode="json", exclude_defaults=True, exclude=internal))
+    return head | EXPORTED.to_plain(memory, with_defaults=False)
 
 
 def write(archive: Archive, now: datetime) -> str:
     """An entry a line, so that it can be read, searched and compared."""
     number_of: dict[int | None, int | None] = {memory.id: memory.number for memory in archive.memories}
     head = {"format": FORMAT, "version": VERSION, "exported_at": now.isoformat(timespec="seconds")}
-    head |= {"timezone": archive.zone, "quiet": _QUIET.dump_python(archive.quiet, mode="json")}
+    head |= {"timezone": archive.zone, "quiet": archive.quiet and EXPORTED.to_plain(archive.quiet)}
     lists = {
-        "places": [
-            _PLACE.dump_python(each, mode="json", include={"name", "points", "radius"}) for each in archive.places
-        ],
-        "people": [_PERSON.dump_python(each, mode="json", exclude={"id"}) for each in archive.people],
+        "places": [EXPORTED.to_plain(each) for each in archive.places],
+        "people": [EXPORTED.to_plain(each) for each in archive.people],
         "memories": [_entry(memory, number_of) for memory in archive.memories],
     }
     parts = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
@@ -81,26 +78,28 @@ def read(text: str) -> Archive:
     if whole["version"] > VERSION:
         raise BadFile("import_too_new")
     memories = _entries(text, whole, "memories", _memory)
-    for field in ("number", "uid"):
+    for key, values in (("number", [each.number for each in memories]), ("uid", [each.uid for each in memories])):
         first_at: dict[object, int] = {}
-        for index, memory in enumerate(memories):
-            if first_at.setdefault(getattr(memory, field), index) != index:
-                raise BadFile("import_bad_line", _line_of(text, "memories", index), f"{field}: is there twice")
+        for index, value in enumerate(values):
+            if first_at.setdefault(value, index) != index:
+                raise BadFile("import_bad_line", _line_of(text, "memories", index), f"{key}: is there twice")
     return Archive(
         memories=memories,
-        places=_entries(text, whole, "places", lambda entry: bounds.place(_PLACE.validate_python(entry))),
-        people=_entries(text, whole, "people", lambda entry: bounds.person(_PERSON.validate_python(entry))),
+        places=_entries(text, whole, "places", lambda entry: bounds.place(EXPORTED.from_plain(Place, entry))),
+        people=_entries(text, whole, "people", lambda entry: bounds.person(EXPORTED.from_plain(Person, entry))),
         zone=_checked(text, "timezone", None, bounds.zone, whole.get("timezone")),
-        quiet=_checked(
-            text, "quiet", None, lambda entry: entry and bounds.quiet(_QUIET.validate_python(entry)), whole.get("quiet")
-        ),
+        quiet=_checked(text, "quiet", None, _quiet, whole.get("quiet")),
     )
+
+
+def _quiet(entry: Any) -> QuietHours | None:
+    return bounds.quiet(EXPORTED.from_plain(QuietHours, entry)) if entry else None
 
 
 def _memory(entry: Any) -> Memory:
     if isinstance(entry, dict) and isinstance(entry.get("open"), dict):
         entry = entry | {"open": entry["open"] | {"id": 0, "memory_id": 0}}
-    memory = bounds.memory(_MEMORY.validate_python(entry))
+    memory = bounds.memory(EXPORTED.from_plain(Memory, entry))
     return replace(memory, id=memory.number or 0)
 
 

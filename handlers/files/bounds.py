@@ -1,6 +1,5 @@
-"""An imported file may hold anything. Each function returns its value, or raises a ValueError that names the field."""
+"""An imported file may hold anything. Each function returns its value, or raises a ValueError that names the key."""
 
-from dataclasses import fields, is_dataclass
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -10,6 +9,7 @@ from domain.memory import Memory, Outcome, TriggerKind
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import LAST_YEAR, Repeat, next_firing
+from handlers.files.shapes import EXPORTED
 from understanding.checks import LONGEST_NAME, LONGEST_TEXT
 from understanding.text import is_storable
 from understanding.when.resolve import SHORTEST_REPEAT
@@ -20,30 +20,30 @@ LONGEST_SPAN = timedelta(days=3660)
 MOST_PARTS = 1000
 
 
-def _require(holds: object, field: str, problem: str = "is out of range") -> None:
+def _require(holds: object, key: str, problem: str = "is out of range") -> None:
     if not holds:
-        raise ValueError(f"{field}: {problem}")
+        raise ValueError(f"{key}: {problem}")
 
 
-def _plain_values(value: object, field: str, *, on_the_wall: bool = False) -> None:
-    if is_dataclass(value):
-        for each in fields(value):
-            _plain_values(getattr(value, each.name), each.name, on_the_wall=isinstance(value, Repeat | QuietHours))
+def _plain_values(value: object, key: str, *, on_the_wall: bool = False) -> None:
+    if shape := EXPORTED.shapes.get(type(value)):
+        for inner, field in shape.field_of.items():
+            _plain_values(getattr(value, field), inner, on_the_wall=isinstance(value, Repeat | QuietHours))
     elif isinstance(value, tuple):
-        _require(len(value) <= MOST_PARTS or field == "evidence", field, "has too many entries")
+        _require(len(value) <= MOST_PARTS or key == "evidence", key, "has too many entries")
         for each in value:
-            _plain_values(each, field, on_the_wall=on_the_wall)
+            _plain_values(each, key, on_the_wall=on_the_wall)
     elif isinstance(value, str):
-        _require(len(value) <= 2 * LONGEST_TEXT and is_storable(value), field, "is too long, or is not text")
+        _require(len(value) <= 2 * LONGEST_TEXT and is_storable(value), key, "is too long, or is not text")
     elif isinstance(value, datetime | time):
         _require(
-            (value.tzinfo is None) == on_the_wall, field, "must have no offset" if on_the_wall else "needs an offset"
+            (value.tzinfo is None) == on_the_wall, key, "must have no offset" if on_the_wall else "needs an offset"
         )
-        _require(isinstance(value, time) or 1970 < value.year < LAST_YEAR, field)
+        _require(isinstance(value, time) or 1970 < value.year < LAST_YEAR, key)
     elif isinstance(value, timedelta):
-        _require(timedelta() <= value <= LONGEST_SPAN, field)
+        _require(timedelta() <= value <= LONGEST_SPAN, key)
     elif isinstance(value, int | float):
-        _require(abs(value) <= LARGEST_VALUE, field)
+        _require(abs(value) <= LARGEST_VALUE, key)
 
 
 def zone(name: object) -> str | None:
@@ -73,8 +73,8 @@ def person(given: Person) -> Person:
 def memory(given: Memory) -> Memory:
     _plain_values(given, "memory")
     _require(given.number and given.number > 0, "number", "is missing")
-    for field in ("text", "uid", "evidence"):
-        _require(getattr(given, field), field, "is missing")
+    for key, value in (("text", given.text), ("uid", given.uid), ("evidence", given.evidence)):
+        _require(value, key, "is missing")
     _require(all(len(said.message_key) <= 32 for said in given.evidence), "message_key", "is too long")
     _require(not given.nag or (given.nag.every >= timedelta(minutes=1) and given.nag.limit <= 100), "nag")
     _require(given.is_live or not given.next_at, "next_at", "is set on a memory that is not active")
