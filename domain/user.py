@@ -39,6 +39,7 @@ class Question:
     memory_ids: tuple[int, ...] = ()
     presses: tuple[str, ...] = ()  # the button that each typed answer stands for
     file: str | None = None  # the channel's reference to the export that it is about
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,7 +21,7 @@ SHAPES: dict[type, Shape] = {
     Address: Shape("platform chat"),
     QuietHours: Shape("start end"),
     Dialogue: Shape("focus focus_at pinged pinged_at question"),
-    Question: Shape("about asked_at memory_ids presses file"),
+    Question: Shape("about asked_at memory_ids presses file choices"),
     Whereabouts: Shape("fix inside pin is_live live_zone"),
     Fix: Shape("point at accuracy"),
     # memories.detail and triggers.detail; undo.change holds a memory whole

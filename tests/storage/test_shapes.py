@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import get_args
 
@@ -14,7 +14,7 @@ from domain.geofence import Origin, Place
 from domain.memory import Memory, MemoryType, Outcome, Status, Trigger, TriggerKind, Urgency
 from domain.people import Person
 from domain.recurrence import Unit
-from domain.user import Asked, Language, User
+from domain.user import Asked, Language, Question, User
 from storage.codec import Codec, Shape
 from storage.undo import CHANGES, Change
 from tests.storage import samples
@@ -61,6 +61,13 @@ def test_every_domain_field_has_a_stored_key():
 def test_every_key_is_written_and_read_as_in_the_first_database(value, text):
     assert as_first_written(CHANGES.dump(value), text) == text
     assert CHANGES.parse(type(value), text) == value
+
+
+def test_a_question_keeps_its_choices_and_an_old_one_has_none():
+    asked = replace(samples.QUESTION, choices=("home", "work"))
+    assert json.loads(CHANGES.dump(asked))["choices"] == ["home", "work"]
+    assert CHANGES.parse(Question, CHANGES.dump(asked)) == asked
+    assert CHANGES.parse(User, FIRST_TEXTS[0]).dialogue.question.choices == ()
 
 
 @pytest.mark.parametrize(
