@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,14 +96,19 @@ def _columns(table: type[Model]) -> dict[str, fields.Field[Any]]:
     return dict(sorted(named.items(), key=lambda pair: not pair[1].pk))
 
 
+async def _execute(statement: str, *values: object) -> Sequence[Any]:
+    """For what is one engine's own, and has no form in the ORM: cursors and sequences."""
+    return (await tables.UserRow._meta.db.execute_query(statement, list(values)))[1]
+
+
 async def _from_postgres(url: str, path: Path) -> None:
     async def copy_all() -> None:
-        await sql.rows("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        await _execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         for table in _TABLES:
             name, columns = table._meta.db_table, _columns(table)
             insert = f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-            await sql.rows(f"DECLARE all_{name} CURSOR FOR SELECT {', '.join(columns)} FROM {name}")
-            while rows := await sql.rows(f"FETCH {BATCH} FROM all_{name}"):
+            await _execute(f"DECLARE all_{name} CURSOR FOR SELECT {', '.join(columns)} FROM {name}")
+            while rows := await _execute(f"FETCH {BATCH} FROM all_{name}"):
                 copy.executemany(insert, map(tuple, rows))
 
     await _migrate(path)
@@ -134,7 +139,7 @@ def _typed(field: fields.Field[Any], value: Any) -> Any:
 async def _skip_ids(table: str) -> None:
     last = f"(SELECT coalesce(max(id), 0) + {IDS_SKIPPED} FROM {table})"
     if sql.is_sqlite():
-        await sql.rows("DELETE FROM sqlite_sequence WHERE name = ?", table)
-        await sql.rows(f"INSERT INTO sqlite_sequence VALUES (?, {last})", table)
+        await _execute("DELETE FROM sqlite_sequence WHERE name = ?", table)
+        await _execute(f"INSERT INTO sqlite_sequence VALUES (?, {last})", table)
     else:
-        await sql.rows(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), {last})")
+        await _execute(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), {last})")

@@ -149,7 +149,7 @@ async def made_by(user_id: int, message_key: str) -> list[Memory]:
 
 
 async def ids_by_uid(user_id: int) -> dict[str, int]:
-    rows = await sql.rows(f"SELECT id, detail FROM memories WHERE user_id = {user_id:d}")
+    rows = await MemoryRow.filter(user_id=user_id).values_list("id", "detail")
     return {from_json(detail)["uid"]: key for key, detail in rows}
 
 
@@ -179,13 +179,8 @@ async def insert(user_id: int, new: Sequence[Memory], revision: int) -> list[Mem
     if not values:
         return []
     await sql.insert("memories", ",".join(values[0]), (row.values() for row in values))
-    numbers = sql.among(each.number or 0 for each in new)
-    ids = dict(
-        map(
-            tuple,
-            await sql.rows(f"SELECT number, id FROM memories WHERE user_id = {user_id:d} AND number IN {numbers}"),
-        )
-    )
+    added = MemoryRow.filter(user_id=user_id, number__in=[each.number for each in new])
+    ids = dict(await added.values_list("number", "id"))
     stored = [replace(each, id=ids[each.number]) for each in new]
     await _add_evidence(stored)
     return await _add_triggers(user_id, stored)

@@ -1,6 +1,7 @@
 """Firings, and what became of them."""
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from domain.memory import Occurrence, Outcome
 from storage import sql
@@ -11,21 +12,22 @@ from storage.tables import OccurrenceRow, OutboxRow
 _COLUMNS = "id, memory_id, trigger_id, due_at, outcome, pinged_at, again_at, snoozed, nags"
 
 
+def _occurrence(row: Any) -> Occurrence:
+    return Occurrence(
+        id=row["id"],
+        memory_id=row["memory_id"],
+        trigger_id=row["trigger_id"],
+        due_at=sql.moment(row["due_at"]),
+        outcome=Outcome(row["outcome"]),
+        pinged_at=sql.moment(row["pinged_at"]),
+        again_at=sql.moment(row["again_at"]),
+        snoozed=bool(row["snoozed"]),
+        nags=row["nags"],
+    )
+
+
 async def _where(condition: str) -> list[Occurrence]:
-    return [
-        Occurrence(
-            id=row["id"],
-            memory_id=row["memory_id"],
-            trigger_id=row["trigger_id"],
-            due_at=sql.moment(row["due_at"]),
-            outcome=Outcome(row["outcome"]),
-            pinged_at=sql.moment(row["pinged_at"]),
-            again_at=sql.moment(row["again_at"]),
-            snoozed=bool(row["snoozed"]),
-            nags=row["nags"],
-        )
-        for row in await sql.rows(f"SELECT {_COLUMNS} FROM occurrences WHERE {condition}")
-    ]
+    return list(map(_occurrence, await sql.rows(f"SELECT {_COLUMNS} FROM occurrences WHERE {condition}")))
 
 
 async def open_for(memory_ids: Collection[int]) -> dict[int, Occurrence]:
@@ -34,7 +36,8 @@ async def open_for(memory_ids: Collection[int]) -> dict[int, Occurrence]:
 
 
 async def latest(memory_id: int) -> Occurrence | None:
-    return next(iter(await _where(f"memory_id = {memory_id:d} ORDER BY due_at DESC LIMIT 1")), None)
+    rows = await OccurrenceRow.filter(memory_id=memory_id).order_by("-due_at").limit(1).values()
+    return _occurrence(rows[0]) if rows else None
 
 
 async def load(user_id: int, ids: Collection[int]) -> dict[int, Occurrence]:
@@ -75,4 +78,4 @@ async def save(user_id: int, occurrence: Occurrence) -> None:
 
 
 async def close(ids: Collection[int], outcome: Outcome) -> None:
-    await sql.rows(f"UPDATE occurrences SET outcome = ?, again_at = NULL WHERE id IN {sql.among(ids)}", outcome)
+    await OccurrenceRow.filter(id__in=ids).update(outcome=outcome, again_at=None)

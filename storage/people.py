@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from domain.people import Person
-from storage import sql
 from storage.shapes import dump, parse
 from storage.tables import PersonRow
 
@@ -21,7 +20,7 @@ async def save(user_id: int, person: Person) -> None:
 
 
 async def add(user_id: int, new: Collection[Person]) -> None:
-    await sql.insert("people", "user_id, detail", ((user_id, dump(each, without=("id",))) for each in new))
+    await PersonRow.bulk_create([PersonRow(user_id=user_id, detail=dump(each, without=("id",))) for each in new])
 
 
 async def remove(user_id: int, ids: Collection[int]) -> None:

@@ -1,4 +1,17 @@
-"""Plain SQL for the few paths that handle thousands of rows, where building models would be most of the time."""
+"""Plain SQL, for the paths where the ORM was measured too slow. Every other query uses the ORM.
+
+Each runs for every message or firing, or over thousands of rows. The ratio is the ORM's time to this, on SQLite.
+
+    Every message, send or firing batch
+        reading, locking and saving a user              3
+        reading memories whole, occurrences, cards      3.5 for one; 2 to 5 for 250 or more
+        inserting memories, evidence and triggers       1.5 for one; 2 for an import's 250
+        inserting a batch's pings; its occurrences      3.5; 1.6
+        advancing triggers, a query for each new time   2.4
+    Thousands of rows, in a transaction that others wait for
+        saving vectors                                  40
+        replacing links; restoring a backup             2.4; 1.6 to 3.5 by table
+"""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime

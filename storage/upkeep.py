@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from domain.memory import Outcome
 from storage import sql
-from storage.tables import LONG_AGO, ChoreRow, CodeRow, UndoRow, UserRow
+from storage.tables import LONG_AGO, ChoreRow, CodeRow, InboxRow, OccurrenceRow, OutboxRow, UndoRow, UserRow
 
 UNDO_LASTS = timedelta(days=30)
 BUTTONS_LAST = timedelta(days=90)
@@ -40,13 +40,13 @@ async def prune(now: datetime) -> bool:
     await UndoRow.filter(made_at__lt=now - UNDO_LASTS).delete()
     await CodeRow.filter(expires_at__lt=now).delete()
     has_more = False
-    for table, condition, age in (
-        ("inbox", "quick AND try_at IS NULL AND NOT forgotten AND received_at < ?", FIXES_MAY_RETURN),
-        ("outbox", "sent_at < ?", BUTTONS_LAST),
-        ("occurrences", f"outcome != '{Outcome.OPEN}' AND due_at < ?", BUTTONS_LAST),
+    for stale in (
+        InboxRow.filter(quick=True, try_at=None, forgotten=False, received_at__lt=now - FIXES_MAY_RETURN),
+        OutboxRow.filter(sent_at__lt=now - BUTTONS_LAST),
+        OccurrenceRow.filter(outcome__not=Outcome.OPEN, due_at__lt=now - BUTTONS_LAST),
     ):
-        old = await sql.rows(f"SELECT id FROM {table} WHERE {condition} LIMIT {MOST_PRUNED}", now - age)
-        await sql.rows(f"DELETE FROM {table} WHERE id IN {sql.among(key for (key,) in old)}")
+        old = [key for (key,) in await stale.limit(MOST_PRUNED).values_list("id")]  # `delete` ignores a limit
+        await stale.model.filter(id__in=old).delete()
         has_more |= len(old) == MOST_PRUNED
     return has_more
 
