@@ -73,6 +73,7 @@ class When:
     interval: int | None = None
     workdays: bool | None = None
     except_on: tuple[int, ...] = ()
+    except_days: tuple["When", ...] = ()
     count: int | None = None
     lasting: relativedelta | None = None
     starting: "When | None" = None
@@ -84,12 +85,15 @@ class When:
     def only(self, names: frozenset[str]) -> "When":
         return When(**{name: value for name, value in self.said().items() if name in names})
 
+    def without(self, names: frozenset[str]) -> "When":
+        return self.only(frozenset(_FIELDS) - names)
+
     def overridden_by(self, other: "When") -> "When":
         """A new day replaces the whole of the old one; so does a new time that names its part of the day."""
         dropped = DAY_FIELDS if other.has_day else frozenset()
         if other.part or other.delay is not None:
             dropped |= TIME_FIELDS
-        kept = self.only(frozenset(_FIELDS) - dropped)
+        kept = self.without(dropped)
         if other.clocks and kept.clocks and not kept.part:
             kept = replace(kept, part=kept.clocks[0].part)
         return replace(kept, **other.said())
@@ -110,6 +114,9 @@ class When:
 _FIELDS = tuple(each.name for each in fields(When))
 DAY_FIELDS = frozenset(_FIELDS[: _FIELDS.index("clocks")])
 TIME_FIELDS = frozenset({"clocks", "part", "same_time", "delay"})
+LEAD_FIELDS = frozenset({"lead", "eve", "more_leads"})
+LIMIT_FIELDS = frozenset({"except_on", "except_days", "count", "lasting", "starting", "until"})
+SOME_HOUR = -1  # "at quarter to": the hour is that of the event
 DAILY_CLOCKS = {1: (9,), 2: (9, 21), 3: (8, 13, 19), 4: (8, 12, 16, 20), 5: (8, 11, 14, 17, 20)}
 WEEKLY_DAYS = {1: (), 2: (0, 3), 3: (0, 2, 4), 4: (0, 1, 3, 4), 5: (0, 1, 2, 3, 4)}
 AFTER_MEALS = tuple(Clock(hour, 30, exact=True, chosen=True) for hour in (8, 12, 18))
@@ -166,6 +173,7 @@ class Rule:
     source: str
     read: Callable[[Match], When | None]
     weak: bool  # an ordinary word too ("sat", 一点): it counts only beside another piece, or on its own
+    marked: bool  # a time only in words that are known to be one ("45", 初三)
 
     @cached_property
     def pattern(self) -> Pattern:
@@ -180,17 +188,21 @@ class Grammar:
     bounds: str = "{}"
     rules: list[Rule] = field(default_factory=list)
 
-    def rule(self, *sources: str, weak: bool = False) -> Callable[[Callable[[Match], When | None]], None]:
+    def rule(
+        self, *sources: str, weak: bool = False, marked: bool = False
+    ) -> Callable[[Callable[[Match], When | None]], None]:
         def register(read: Callable[[Match], When | None]) -> None:
-            self.rules.extend(Rule(self.bounds.replace("{}", source), read, weak) for source in sources)
+            self.rules.extend(
+                Rule(self.bounds.replace("{}", source), read, weak or marked, marked) for source in sources
+            )
 
         return register
 
-    def words(self, table: dict[str, When], *, weak: bool = False) -> None:
+    def words(self, table: dict[str, When], *, weak: bool = False, marked: bool = False) -> None:
         """One rule for a table of phrases that always mean the same."""
         meanings = {f"w{index}": meaning for index, meaning in enumerate(table.values())}
         source = "|".join(f"(?P<w{index}>{phrase})" for index, phrase in enumerate(table))
-        self.rule(source, weak=weak)(lambda match: meanings[str(match.lastgroup)])
+        self.rule(source, weak=weak, marked=marked)(lambda match: meanings[str(match.lastgroup)])
 
 
 def on(month: int, day: int) -> When:

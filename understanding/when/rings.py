@@ -1,0 +1,138 @@
+"""Which of a thing's times ring: those that complete each other are one, and a reminder outranks its event."""
+
+from dataclasses import replace
+
+from understanding.text import pattern
+from understanding.when.combining import PERIOD_FIELDS, REPEAT_FIELDS, fits, is_period, merged, reminder_of
+from understanding.when.joining import LIST, SECOND_THOUGHTS
+from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, SOME_HOUR, TIME_FIELDS, When
+from understanding.when.pieces import Phrase
+from understanding.when.roles import asks_to_remind, nearness_to_remind
+
+_AND = pattern(r"^,? ?(?:and|&|[、和跟及]|还有)|\b(?:and|again|also|then)\b(?: at| on)? $|[、和跟及]$")
+_AGAIN = pattern(r"[再也]|\b(?:again|too|as well)\b")
+_RELATES = pattern(r" ?(?:before|after|following|or|[之以]?[前后]的?|或者?|还是)(?: the| on| at)? ?")
+_WARNING = 3  # "the night before" is a reminder's time, with or without "remind me"
+
+
+def rings_of(times: list[Phrase], qualifiers: list[Phrase], folded: str) -> tuple[list[When], list[Phrase]]:
+    """The times that ring, with their warnings; and the phrases that found no place."""
+    if any(not (phrase.weak and phrase.when.delay) for phrase in times):
+        times = [phrase for phrase in times if not (phrase.weak and phrase.when.delay)]  # "later", and then when
+    lists, spare = _lists(times, folded)
+    leads = [phrase.when for phrase in qualifiers if phrase.when.lead is not None]
+    if not lists:
+        return ([_warned(When(), leads)] if leads else []), spare
+    ranks = [max(_rank(phrase, folded) for phrase in each) for each in lists]
+    lowest = min(ranks)
+    events = [when for each, rank in zip(lists, ranks, strict=True) if rank == lowest for when in _shared(each)]
+    reminders = [phrase.when for each, rank in zip(lists, ranks, strict=True) if rank > lowest for phrase in each]
+    if not reminders:
+        every = _shared([phrase for each in lists for phrase in each])
+        return _folded([_warned(when, leads) for when in every]), spare
+    warned = [_warned(events[0], leads)] if leads or events[0].lead else []
+    return _folded([*warned, *(reminder_of(events[0], when) for when in reminders)]), spare
+
+
+def _lists(times: list[Phrase], folded: str) -> tuple[list[list[Phrase]], list[Phrase]]:
+    """Times that are joined by "and" are one list."""
+    lists: list[list[Phrase]] = []
+    spare = []
+    for phrase in times:
+        if not lists:
+            lists.append([phrase])
+            continue
+        last = lists[-1][-1]
+        gap = folded[last.end : phrase.start]
+        if _RELATES.fullmatch(gap) and (last.when.has_day == phrase.when.has_day):
+            spare.append(phrase)  # "the Monday after Easter", "at 3 or 4"
+        elif gap and SECOND_THOUGHTS.fullmatch(gap):
+            lists[-1][-1] = Phrase(last.start, phrase.end, last.when.overridden_by(phrase.when))
+        elif whole := _completed(last, phrase, folded):
+            lists[-1][-1] = Phrase(last.start, phrase.end, whole)
+        elif last.when.clocks and last.when.clocks[0].chosen and last.when.repeats and phrase.when.clocks:
+            spare.append(phrase)  # "three times a day at 8"
+        elif _is_listed(last, phrase, folded):
+            lists[-1].append(phrase)
+        else:
+            lists.append([phrase])
+    return lists, spare
+
+
+def _completed(first: Phrase, second: Phrase, folded: str) -> When | None:
+    old, new = first.when, second.when
+    if (old.delay is not None or new.delay is not None) and old.said() and new.said():
+        return None
+    if old.has_day and new.has_day and is_period(old) == is_period(new) and not (old.repeats and not new.has_time):
+        return merged(old, new) if old.unit and old.weekdays and new.weekdays and not old.has_time else None
+    if old.has_time and new.has_time:
+        is_own_time = new.lead is not None or (new.has_day and nearness_to_remind(second, folded))
+        part, clocks = old.part or new.part, old.clocks or new.clocks
+        if is_own_time or (part and not all(fits(each, part) and each.part in (None, part) for each in clocks)):
+            return None
+    return merged(old, new)
+
+
+def _is_listed(last: Phrase, phrase: Phrase, folded: str) -> bool:
+    gap = folded[last.end : phrase.start]
+    if phrase.when.lead is not None and last.when.lead is None:
+        return False
+    if nearness_to_remind(last, folded) and _AGAIN.search(folded, last.end, phrase.end + 2):
+        return True
+    if gap.strip() == ",":
+        return nearness_to_remind(last, folded) >= nearness_to_remind(phrase, folded)
+    return bool(LIST.fullmatch(gap) or (_AND.search(gap) and not asks_to_remind(gap)))
+
+
+def _rank(phrase: Phrase, folded: str) -> int:
+    when = phrase.when
+    leans_on_an_event = (when.lead is not None and not when.has_day) or any(c.hour == SOME_HOUR for c in when.clocks)
+    return _WARNING if leans_on_an_event else nearness_to_remind(phrase, folded)
+
+
+def _shared(listed: list[Phrase]) -> list[When]:
+    """What is said once holds for all: "every Monday at 9 and Thursday at 3", "today and tomorrow at 6"."""
+    whens = [phrase.when for phrase in listed]
+    for index in range(1, len(whens)):
+        whens[index] = _leaning_on(whens[index - 1], whens[index])
+    for index in range(len(whens) - 2, -1, -1):
+        when, following = whens[index], whens[index + 1]
+        if not when.has_time and following.delay is None:
+            when = replace(when, **following.only(TIME_FIELDS).said())
+        if not when.repeats and following.repeats and not following.has_day and not when.has_day:
+            when = replace(when, **following.only(REPEAT_FIELDS).said())
+        whens[index] = when
+    return whens
+
+
+def _leaning_on(before: When, when: When) -> When:
+    if when.delay is not None or before.delay is not None:
+        return when
+    shared = before.only(LEAD_FIELDS if when.has_day else frozenset()).said() if before.lead and not when.lead else {}
+    named = when.only(DAY_FIELDS).said().keys()
+    if not named and not when.repeats:
+        shared |= before.only(DAY_FIELDS | REPEAT_FIELDS).said()
+    elif named and named <= before.said().keys() and named.isdisjoint({"days_ahead", "weeks_ahead", "months_ahead"}):
+        shared |= before.only(PERIOD_FIELDS | (frozenset() if when.repeats else REPEAT_FIELDS)).said()
+    if when.has_day and not when.has_time:
+        shared |= before.only(TIME_FIELDS).said()
+    return replace(when, **{name: value for name, value in shared.items() if name not in when.said()})
+
+
+def _warned(when: When, leads: list[When]) -> When:
+    every = [each for lead in (when, *leads) if lead.lead is not None for each in (lead, *lead.more_leads)]
+    if not every:
+        return when
+    first, *more = (each.only(LEAD_FIELDS - {"more_leads"}) for each in every)
+    return replace(when, lead=first.lead, eve=first.eve, more_leads=tuple(more))
+
+
+def _folded(whens: list[When]) -> list[When]:
+    """Rings that differ only in their clocks are one."""
+    kept: list[When] = []
+    for when in dict.fromkeys(whens):
+        if kept and kept[-1].clocks and when.clocks and not when.end and replace(kept[-1], clocks=when.clocks) == when:
+            kept[-1] = replace(when, clocks=kept[-1].clocks + when.clocks)
+        else:
+            kept.append(when)
+    return kept
