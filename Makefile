@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 RUN := $(UV) run --frozen
 
-.PHONY: run test check bench faults
+.PHONY: run test check bench faults train
 
 run: $(UV)
 	@$(RUN) --no-dev kept run --or-chat
@@ -22,6 +22,10 @@ bench: $(UV)
 
 faults: $(UV)
 	$(RUN) python -m benchmarks.faults
+
+# Without these, glibc hands each batch's memory back to the system, which takes a quarter of the time.
+train: $(UV)
+	MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000 $(RUN) --group train python -m training
 
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools

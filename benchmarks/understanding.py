@@ -19,7 +19,7 @@ import click
 from bot import parse, settings
 from bot.wiring import models_for
 from understanding.interpreter import Interpreter
-from understanding.reading import Utterance
+from understanding.situation import Situation
 from understanding.text import in_script
 
 Case = dict[str, Any]
@@ -28,12 +28,12 @@ ZONE = "Asia/Shanghai"
 WALLS = ("1", "12 ", "1:1", "tomorrow ", "at 3 ", "every ", "明天", "三点", "一", "每周一", "下午三点，")
 
 
-def utterance(case: Case) -> Utterance:
-    return parse.utterance_of(parse.Line(text=case["text"], now=case.get("now", SAID_AT)), ZONE)
+def situation(case: Case) -> Situation:
+    return parse.situation_of(parse.Line(text=case["text"], now=case.get("now", SAID_AT)), ZONE)
 
 
 def by_kept(case: Case) -> str | None:
-    return parse.time_as_json(utterance(case))["next"]
+    return parse.time_as_json(situation(case))["next"]
 
 
 def by_dateparser(case: Case) -> str | None:
@@ -68,6 +68,16 @@ def act_is_right(case: Case, result: Case) -> bool:
     return result["act"] in accepted.get(case["act"], (case["act"],))
 
 
+def calendar_act_is_right(case: Case, result: Case) -> bool:
+    return case["act"] == {"done": "cancel", "snooze": "revise"}.get(result["act"], result["act"])
+
+
+def label_is_clean(case: Case, result: Case) -> bool:
+    """One memory, whose text holds the subject and at most four other words."""
+    texts, subject = [memory["text"].lower() for memory in result["memories"]], case["subject"].lower()
+    return len(texts) == 1 and subject in texts[0] and len(texts[0].split()) - len(subject.split()) <= 4
+
+
 def message_is_right(case: Case, result: Case) -> bool:
     def fits(wanted: Case, got: Case) -> bool:
         kinds = {trigger["kind"] for trigger in got["triggers"] if not trigger.get("implied")}
@@ -97,7 +107,7 @@ def score_times(name: str, cases: list[Case], peers: bool) -> None:
 
 async def timed(interpreter: Interpreter, case: Case) -> tuple[Case, float]:
     start = time.perf_counter()
-    return await parse.as_json(interpreter, utterance(case)), (time.perf_counter() - start) * 1000
+    return await parse.as_json(interpreter, situation(case)), (time.perf_counter() - start) * 1000
 
 
 async def run(paths: list[Path], held_out: bool, peers: bool) -> None:
@@ -112,10 +122,15 @@ async def run(paths: list[Path], held_out: bool, peers: bool) -> None:
                 continue
             results, spent = zip(*[await timed(models.interpreter, case) for case in cases], strict=True)
             durations += spent
-            is_right = act_is_right if path.stem.startswith("intent") else message_is_right
+            is_right = {"intent": act_is_right, "calendar": calendar_act_is_right}.get(
+                path.stem.partition("_")[0], message_is_right
+            )
             report(path.stem, list(map(is_right, cases, results)))
             if is_right is message_is_right:
                 report(f"{path.stem}: the time", [each for row in map(labelled_times, cases, results) for each in row])
+            elif is_right is calendar_act_is_right:
+                named = [pair for pair in zip(cases, results, strict=True) if pair[0].get("subject")]
+                report(f"{path.stem}: a clean label", [label_is_clean(*pair) for pair in named])
         if len(durations) > 1:
             cuts = quantiles(durations, n=100)
             print(f"one message: p50 {cuts[49]:.1f} ms, p99 {cuts[98]:.1f} ms, slowest {max(durations):.1f} ms")
@@ -130,7 +145,9 @@ async def run(paths: list[Path], held_out: bool, peers: bool) -> None:
 @click.option("--held-out", is_flag=True, help="Only every third line.")
 @click.option("--peers/--no-peers", default=True, help="Also score dateparser and jionlp.")
 def main(folder: Path, held_out: bool, peers: bool) -> None:
-    paths = [path for kind in ("time", "intent", "messages") for path in sorted(folder.glob(f"{kind}*.jsonl"))]
+    paths = [
+        path for kind in ("time", "intent", "calendar", "messages") for path in sorted(folder.glob(f"{kind}*.jsonl"))
+    ]
     asyncio.run(run(paths, held_out, peers))
 
 

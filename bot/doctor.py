@@ -16,7 +16,7 @@ from storage.database import DatabaseInUse, DatabaseProblem, open_database
 from understanding import speech
 from understanding.embedding import LocalEmbedder
 from understanding.models.store import ModelUnavailable
-from understanding.reading import Utterance
+from understanding.situation import Situation
 
 SAMPLE = "Remind me to water the plants tomorrow at 9"
 
@@ -48,6 +48,7 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
             "model": lambda: _model(models),
             "speech": lambda: _speech(settings, models),
             "embeddings": lambda: _embeddings(models),
+            "reader": lambda: _reader(models),
         }
         for piece, check in checks.items():
             try:
@@ -97,7 +98,7 @@ async def _model(models: Models) -> str:
     try:
         if problem := await llm.problem():
             raise ModelFailed(problem)
-        await llm.read(Utterance(text=SAMPLE, said_at=datetime.now(UTC), zone=ZoneInfo("UTC")))
+        await llm.read(Situation(text=SAMPLE, said_at=datetime.now(UTC), zone=ZoneInfo("UTC")))
     except ModelFailed as failure:
         raise Misconfigured(
             f"{llm.model}: {failure}. Check KEPT_LLM_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY."
@@ -129,6 +130,16 @@ async def _embeddings(models: Models) -> str:
         is_local = isinstance(embedder, LocalEmbedder)
         raise Misconfigured(_how_to_mend(error, "KEPT_EMBEDDINGS", is_local=is_local)) from None
     return f"{embedder.model}, {len(vector)} dimensions"
+
+
+async def _reader(models: Models) -> str:
+    if (tagger := models.interpreter.tagger) is None:
+        raise Off("The built-in reader knows plain forms only. It needs KEPT_EMBEDDINGS=local, with the default model.")
+    try:
+        await tagger.loading.wait()
+    except ModelUnavailable as error:
+        raise Misconfigured(f"{error}. Check the network (HF_ENDPOINT names a mirror).") from None
+    return "the trained reader loads"
 
 
 def _how_to_mend(error: ModelUnavailable, prefix: str, *, is_local: bool) -> str:

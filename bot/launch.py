@@ -71,10 +71,10 @@ async def parse(settings: Settings, text: str, *, as_json: bool, time_only: bool
                 click.echo(line if as_json else json.loads(line).popitem()[1] or "No time to come was found.")
             return
         try:
-            utterance = parsing.utterance_of(parsing.Line(text=text), settings.kept_timezone)
+            situation = parsing.situation_of(parsing.Line(text=text), settings.kept_timezone)
         except ValueError as error:
             raise click.ClickException(str(error)) from None
-        click.echo(await parsing.for_a_person(models.interpreter, utterance))
+        click.echo(await parsing.for_a_person(models.interpreter, situation))
 
 
 async def replay(settings: Settings, lines: Iterable[bytes], folder: Path, *, as_json: bool, url: str | None) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
@@ -128,8 +127,7 @@ class Web:
         return web.Response(body=body, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
     async def _measured_now(self) -> Iterable[Metric]:
-        now, llm = self._services.clock(), self._services.interpreter.llm
-        usage: Counter[str] = llm.usage if llm else Counter()
+        now, usage = self._services.clock(), self._services.reader.usage
         depth = GaugeMetricFamily("kept_queue_depth", "Rows that are due and not yet handled.", labels=["queue"])
         depth.add_metric(["inbox"], await inbox.depth())
         depth.add_metric(["outbox"], await outbox.depth(now))

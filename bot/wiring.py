@@ -16,6 +16,7 @@ from handlers.inbound.admission import Access
 from handlers.search.index import SearchIndexes
 from handlers.services import Platform, Services
 from storage.database import Database
+from understanding.builtin.tagger import Tagger
 from understanding.embedding import Embedder, EmbeddingsApi, LocalEmbedder
 from understanding.interpreter import Interpreter
 from understanding.models.store import ModelUnavailable
@@ -42,7 +43,7 @@ class Models:
         return Services(
             database=database,
             clock=clock,
-            interpreter=self.interpreter,
+            reader=self.interpreter,
             transcriber=self.transcriber,
             embedder=self.embedder,
             indexes=SearchIndexes(self.embedder.model if self.embedder else ""),
@@ -53,8 +54,8 @@ class Models:
     async def load(self, *, speech: bool) -> None:
         """One after the other, so that a small machine can still answer. A failure is logged, and retried on use."""
         await asyncio.to_thread(self.interpreter.warm_up)
-        for model in (self.embedder, self.transcriber if speech else None):
-            if isinstance(model, LocalEmbedder | LocalWhisper):
+        for model in (self.embedder, self.interpreter.tagger, self.transcriber if speech else None):
+            if isinstance(model, LocalEmbedder | Tagger | LocalWhisper):
                 with suppress(ModelUnavailable):
                     await model.loading.wait()
 
@@ -124,4 +125,6 @@ async def models_for(settings: Settings) -> AsyncIterator[Models]:
             api = client(settings.kept_embeddings_base_url, settings.kept_embeddings_api_key, EMBEDDING_TIMEOUT_SECONDS)
             embedder = EmbeddingsApi(api, settings.embeddings_model)
         maps = Maps(settings.kept_geocoder_url, settings.kept_overpass_url)
-        yield Models(interpreter=Interpreter(llm, embedder), transcriber=transcriber, embedder=embedder, maps=maps)
+        yield Models(
+            interpreter=Interpreter(llm, Tagger.beside(embedder)), transcriber=transcriber, embedder=embedder, maps=maps
+        )

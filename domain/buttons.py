@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from domain.messages import RESTORE, Button
+from domain.messages import READING, RESTORE, Button
 
 
 class Press(ABC):
@@ -21,6 +21,10 @@ class Press(ABC):
     def button(self, label: str) -> Button:
         action, *arguments = map(str, self.parts())
         return Button(action, label, ":".join(arguments))
+
+    @property
+    def action_name(self) -> str:
+        return str(self.parts()[0])
 
     @property
     def data(self) -> str:
@@ -134,6 +138,18 @@ class Restore(Press):
         return RESTORE, self.token
 
 
+@dataclass(frozen=True)
+class Choose(Press):
+    """One of the readings that wait in the open question."""
+
+    action: str
+    asked_at: datetime
+    position: int
+
+    def parts(self) -> tuple[object, ...]:
+        return self.action, READING, int(self.asked_at.timestamp()), self.position
+
+
 def _moment(seconds: str) -> datetime:
     return datetime.fromtimestamp(int(seconds), UTC)
 
@@ -149,6 +165,7 @@ _FORMS: dict[str, Callable[..., Press]] = {
     f"snooze:{_ID}:{_ID}": lambda key, minutes: SnoozePing(int(key), int(minutes)),
     f"(done|skip|cancel|forget|history|place):m?{_ID}": lambda action, key: OnMemory(action, int(key)),
     f"(move|instead):{_ID}:{_TIME}": lambda action, key, to: Move(action, int(key), _moment(to)),
+    f"([a-z]+):{READING}:{_TIME}:{_ID}": lambda action, at, position: Choose(action, _moment(at), int(position)),
     f"pin:{_ID}:(.*)": lambda key, zone: Pin(int(key), zone),
     f"{RESTORE}:{_ID}": lambda token: Restore(int(token)),
 }

@@ -33,8 +33,8 @@ def advanced(trigger: Trigger, zone: ZoneInfo, *, after: datetime) -> Trigger:
 
 
 def fired(trigger: Trigger, memory: Memory, zone: ZoneInfo, now: datetime) -> Trigger:
-    """By the clock, which also runs a follower's delay."""
-    is_spent = trigger.kind is TriggerKind.SEQUENCE and not memory.repeats
+    """By the clock, which also runs the delay after a place, person or activity."""
+    is_spent = trigger.kind is not TriggerKind.TIME and not memory.repeats
     return replace(advanced(trigger, zone, after=now), armed=not is_spent)
 
 
@@ -47,12 +47,19 @@ def due_time(trigger: Trigger, zone: ZoneInfo, now: datetime) -> datetime:
 
 def reason_of(trigger: Trigger) -> Reason:
     by_interval = trigger.repeat is not None and trigger.repeat.step is not None
-    is_named = trigger.kind is TriggerKind.SEQUENCE or (trigger.named and not by_interval)
+    is_named = trigger.kind is not TriggerKind.TIME or (trigger.named and not by_interval)
     return Reason.NAMED if is_named else Reason.CHOSEN
 
 
 def yields_to_quiet_hours(memory: Memory, trigger: Trigger) -> bool:
     return verdict_in_quiet_hours(memory, reason_of(trigger), timedelta()) is Verdict.HOLD
+
+
+def with_triggers(memory: Memory, triggers: tuple[Trigger, ...]) -> Memory:
+    """Its type follows from its new triggers, and what was ringing is answered by them."""
+    repeats = any(each.repeat or (each.kind is not TriggerKind.TIME and memory.repeats) for each in triggers)
+    kind = MemoryType.RECURRING if repeats else memory.type if memory.type is MemoryType.INTENT else MemoryType.ACTION
+    return replace(memory, type=kind, triggers=triggers, open=None, status=Status.ACTIVE)
 
 
 def closed(memory: Memory, status: Status) -> Memory:
@@ -155,6 +162,21 @@ def without_days(trigger: Trigger, days: Collection[date], zone: ZoneInfo, now: 
     return advanced(replace(trigger, repeat=replace(trigger.repeat, skipped=skipped)), zone, after=after)
 
 
+def without_whole_days(memory: Memory, days: Collection[date], zone: ZoneInfo, now: datetime) -> Memory:
+    def is_left_out(trigger: Trigger) -> bool:
+        is_single = trigger.kind is TriggerKind.TIME and not trigger.repeat
+        return is_single and (
+            not trigger.next_at or wall_clock(trigger.event_at or trigger.next_at, zone).date() in days
+        )
+
+    kept = (
+        without_days(each, days, zone, now) if each.repeat else each
+        for each in memory.triggers
+        if not is_left_out(each)
+    )
+    return replace(memory, triggers=tuple(kept))
+
+
 def rezoned(memory: Memory, old: ZoneInfo, new: ZoneInfo, now: datetime) -> Memory:
     """Repeats follow the user unless pinned; one-off times keep their instant."""
     if memory.status is Status.PAUSED:
@@ -184,8 +206,10 @@ def on_another_clock(memory: Memory, trigger: Trigger, old: ZoneInfo, new: ZoneI
 def can_be_done_early(trigger: Trigger, zone: ZoneInfo, now: datetime) -> bool:
     """Whether "done" now can mean the coming firing. Said twice, it must not close tomorrow's pill."""
     following = advanced(trigger, zone, after=trigger.next_at).next_at if trigger.next_at else None
-    if trigger.next_at is None or following is None:
-        return trigger.next_at is not None
+    if trigger.next_at is None:
+        return False
+    if following is None:  # the last of a course, or one that was moved
+        return trigger.next_at - now < timedelta(hours=12)
     period, ahead = following - trigger.next_at, trigger.next_at - now
     if period > timedelta(days=4):
         return ahead < period / 2

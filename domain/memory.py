@@ -175,6 +175,10 @@ class Memory:
         return tuple(each for each in self.triggers if each.kind is not TriggerKind.TIME and not each.implied)
 
     @property
+    def people_awaited(self) -> tuple[str, ...]:
+        return tuple(each.words for each in self.conditions if each.kind is TriggerKind.PERSON)
+
+    @property
     def clock(self) -> Trigger | None:
         """The time trigger that fires soonest, or failing that one that has fired."""
         timed = [trigger for trigger in self.triggers if trigger.kind is TriggerKind.TIME]

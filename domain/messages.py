@@ -7,7 +7,8 @@ from hashlib import sha256
 from domain.user import Address
 
 LARGEST_BYTES = 20 * 2**20  # of a voice note or a file; a Telegram bot can fetch no more
-RESTORE = "restore"  # the one button whose work is slow: it imports a file
+# The buttons whose work is slow: one imports a file, and the other may search.
+RESTORE, READING = "restore", "reading"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,8 @@ class Incoming:
     @property
     def is_quick(self) -> bool:
         """Presses and live fixes do not wait behind a slow message."""
-        return self.is_live_fix or (self.press is not None and not self.press.startswith(f"{RESTORE}:"))
+        is_slow = self.press is None or self.press.startswith(f"{RESTORE}:") or f":{READING}:" in self.press
+        return self.is_live_fix or not is_slow
 
 
 @dataclass(frozen=True)

@@ -28,18 +28,19 @@ class Asked(StrEnum):
     CONFIRM = "confirm"
     PLACE_NAME = "place_name"
     RESTORE = "restore"
+    NOTHING = "nothing"  # but another reading is on offer
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """What Kept last asked. It holds references, and none of a memory's text."""
+    """What Kept last asked. It lasts until Kept's next reply, or until anything is forgotten."""
 
     about: Asked
     asked_at: datetime
     memory_ids: tuple[int, ...] = ()
     presses: tuple[str, ...] = ()  # the button that each typed answer stands for
     file: str | None = None  # the channel's reference to the export that it is about
-    choices: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # the readings on offer, written out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +57,10 @@ class Dialogue:
     def ping_came_last(self) -> bool:
         return bool(self.pinged_at and (not self.focus_at or self.pinged_at > self.focus_at))
 
+    @property
+    def last_shown(self) -> tuple[int, ...]:
+        return self.pinged if self.ping_came_last else self.focus
+
 
 @dataclass(frozen=True, kw_only=True)
 class User:
@@ -69,6 +74,7 @@ class User:
     quiet: QuietHours = field(default_factory=QuietHours)
     is_owner: bool = False
     is_private: bool = False
+    knows_reader_is_coming: bool = False
     dialogue: Dialogue = field(default_factory=Dialogue)
     whereabouts: Whereabouts = field(default_factory=Whereabouts)
     sharing_until: datetime | None = None  # when their live location runs out

@@ -1,7 +1,7 @@
 """The one message that reports a unit of work, built up as the work goes on."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from domain.buttons import Press
 from domain.memory import Memory
@@ -20,6 +20,7 @@ class Reply:
     is_digest: bool = False
     shown: list[int] = field(default_factory=list)  # memory ids
     question: Question | None = None
+    choices: list[str] = field(default_factory=list)  # the readings that its buttons stand for
     _blocks: list[str] = field(default_factory=list)
     _buttons: list[tuple[Button, ...]] = field(default_factory=list)
 
@@ -44,15 +45,25 @@ class Reply:
     def ask(
         self,
         about: Asked,
-        options: Mapping[int, Press] | None = None,
+        options: Sequence[tuple[int, Press]] = (),
         *,
         memory: Memory | None = None,
         file: str | None = None,
     ) -> None:
-        """Leaves a question open, so that the next message may answer in words what the buttons answer with a tap."""
-        ids = (memory.id,) if memory else tuple(options or ())
-        presses = tuple(press.data for press in (options or {}).values())
+        """Leaves a question open, so that the next message may answer in words what the buttons answer with a tap.
+
+        Each option is a memory's id, or 0, with its button.
+        """
+        ids = (memory.id,) if memory else tuple(key for key, _ in options)
+        presses = tuple(press.data for _, press in options)
         self.question = Question(about=about, asked_at=self.words().now, memory_ids=ids, presses=presses, file=file)
+
+    @property
+    def left_open(self) -> Question | None:
+        if not self.choices:
+            return self.question
+        question = self.question or Question(about=Asked.NOTHING, asked_at=self.words().now)
+        return replace(question, choices=tuple(self.choices))
 
     def message(self, cause: str | None) -> Outgoing:
         return Outgoing(

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
+from handlers.fence_cache import FenceCache
 from handlers.metrics import Metrics
 from handlers.search.index import SearchIndexes
-from handlers.triggers.fence_cache import FenceCache
 from storage.database import Database
 from understanding.embedding import Embedder
-from understanding.interpreter import Interpreter
 from understanding.places.maps import Maps
+from understanding.reading import Reader
 from understanding.speech import Transcriber
 
 
@@ -29,7 +29,7 @@ class Platform(Protocol):
 class Services:
     database: Database
     clock: Callable[[], datetime]
-    interpreter: Interpreter
+    reader: Reader
     transcriber: Transcriber | None
     embedder: Embedder | None
     indexes: SearchIndexes

@@ -14,7 +14,7 @@ from understanding.places.maps import Maps
 class Turn(Work):
     def __init__(self, user: User, now: datetime, event: Incoming, index: SearchIndex, maps: Maps) -> None:
         super().__init__(user, now, address=event.address, cause=event.event_id if event.press else event.message_id)
-        self.event, self.index, self.maps = event, index, maps
+        self.event, self.index, self.maps, self.happened_at = event, index, maps, event.sent_at
         self.vectors: Mapping[str, Scores] = {}  # of the questions in the event
         self.reader = ""  # the name of what read its words
 

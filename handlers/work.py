@@ -29,11 +29,13 @@ class Work:
     def __init__(self, user: User, now: datetime, *, address: Address | None = None, cause: str | None = None) -> None:
         """`user` is locked. `cause` is the platform's id of the message or press that asked for the work."""
         self.user, self.now, self.address, self.cause = user, now, address or user.address, cause
+        self.happened_at = now  # an event's own time, which delays count from
         self.reply = Reply(lambda: self.words)
         self.result = Result.NOTHING_TO_KEEP
         self.changes: list[Change] = []
         self.completed: list[Memory] = []
-        self.has_rung = self.is_erased = False
+        self.set_off: set[int] = set()  # the ids of the memories that an event rang
+        self.is_erased = False
 
     @property
     def words(self) -> Words:
@@ -79,7 +81,7 @@ class Work:
             reply.tell("private_is_on")
         await outbox.add_reply(None if self.is_erased else self.user.id, self.address, reply.message(self.cause))
         if self.cause:  # what Kept says unasked does not move the conversation on
-            dialogue = replace(self.user.dialogue, question=reply.question)
+            dialogue = replace(self.user.dialogue, question=reply.left_open)
             if reply.shown:
                 dialogue = replace(dialogue, focus=tuple(reply.shown), focus_at=self.now)
             self.user = replace(self.user, dialogue=dialogue)

@@ -111,13 +111,30 @@ async def count(
     return await _of(user_id, types, statuses).count()
 
 
-async def triggers(user_id: int, kind: TriggerKind, statuses: Collection[Status] = LIVE) -> list[tuple[int, Trigger]]:
-    """Each with its memory's id: enough to choose which to load."""
-    rows = TriggerRow.filter(user_id=user_id, kind=kind, memory__status__in=list(statuses)).order_by("memory_id")
+async def _with_memory_ids(rows: QuerySet[TriggerRow]) -> list[tuple[int, Trigger]]:
     return [
         (row.pop("memory_id"), parse(Trigger, row.pop("detail"), **row))
         for row in await rows.values("memory_id", "detail", *_TRIGGER_COLUMNS)
     ]
+
+
+async def triggers(user_id: int, kind: TriggerKind, statuses: Collection[Status] = LIVE) -> list[tuple[int, Trigger]]:
+    """Each with its memory's id: enough to choose which to load."""
+    rows = TriggerRow.filter(user_id=user_id, kind=kind, memory__status__in=list(statuses))
+    return await _with_memory_ids(rows.order_by("memory_id"))
+
+
+async def conditions(user_id: int, limit: int) -> list[tuple[int, Trigger]]:
+    """The newest places, people and activities that live memories wait on, each with its memory's id."""
+    kinds = [kind for kind in TriggerKind if kind is not TriggerKind.TIME]
+    rows = TriggerRow.filter(user_id=user_id, kind__in=kinds, memory__status__in=list(LIVE))
+    return await _with_memory_ids(rows.order_by("-memory_id").limit(limit))
+
+
+async def due_soon(user_id: int, limit: int) -> list[int]:
+    """Ids, the soonest first. A memory that is not live has no time to come."""
+    rows = TriggerRow.filter(user_id=user_id, kind=TriggerKind.TIME, next_at__isnull=False)
+    return [key for (key,) in await rows.order_by("next_at", "memory_id").limit(limit).values_list("memory_id")]
 
 
 async def earlier_versions(user_id: int, ids: Collection[int]) -> list[Memory]:

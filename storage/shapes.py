@@ -17,6 +17,7 @@ SHAPES: dict[type, Shape] = {
     User: Shape(
         "id zone_name address zone_chosen language language_fixed traditional quiet is_owner is_private dialogue"
         " whereabouts sharing_until places_version last_number model_day model_reads revision linked_revision erasures"
+        " knows_reader_is_coming"
     ),
     Address: Shape("platform chat"),
     QuietHours: Shape("start end"),

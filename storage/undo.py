@@ -1,8 +1,10 @@
 """What each step changed, so that it can be taken back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+
+from tortoise.queryset import QuerySet
 
 from domain.geofence import Place
 from domain.memory import Memory
@@ -43,15 +45,28 @@ async def record(user_id: int, changes: Sequence[Change], now: datetime) -> int:
     return step
 
 
-async def take(user_id: int, step: int | None) -> list[Change]:
-    """Removes and returns a step's changes; the latest step's, if none is named."""
-    if step is None:
-        latest = await UndoRow.filter(user_id=user_id).order_by("-id").first()
-        step = latest.step if latest else 0
-    rows = UndoRow.filter(user_id=user_id, step=min(step, LARGEST_ID))
+async def _latest_step(user_id: int) -> int:
+    latest = await UndoRow.filter(user_id=user_id).order_by("-id").first()
+    return latest.step if latest else 0
+
+
+async def _taken(rows: QuerySet[UndoRow]) -> list[Change]:
     changes = [CHANGES.parse(Change, row.change) for row in await rows.order_by("id")]
     await rows.delete()
     return changes
+
+
+async def take(user_id: int, step: int | None) -> list[Change]:
+    """Removes and returns a step's changes; the latest step's, if none is named."""
+    step = await _latest_step(user_id) if step is None else min(step, LARGEST_ID)
+    return await _taken(UndoRow.filter(user_id=user_id, step=step))
+
+
+async def take_part(user_id: int, memory_ids: Collection[int]) -> list[Change]:
+    """Removes and returns what the latest step did to those memories."""
+    return await _taken(
+        UndoRow.filter(user_id=user_id, step=await _latest_step(user_id), memory_id__in=list(memory_ids))
+    )
 
 
 async def bar(user_id: int, now: datetime) -> None:

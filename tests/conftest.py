@@ -12,7 +12,9 @@ from tests.support.fake_telegram import TOKEN, FakeTelegram
 from tests.support.needs import unavailable
 from tests.support.postgres import Postgres, binaries
 from tests.support.process import Running
+from tests.support.scripted import Scripted
 from tests.support.servers import serving
+from understanding.builtin.tagger import Tagger
 from understanding.embedding import DEFAULT_MODEL, LocalEmbedder
 from understanding.interpreter import Interpreter
 from understanding.llm.reader import LlmReader, connect
@@ -69,9 +71,16 @@ def embedder():
     return embedder
 
 
+@pytest.fixture(scope="session")
+def tagger(embedder):
+    tagger = Tagger(embedder)
+    tagger.loading.start().result()
+    return tagger
+
+
 @pytest.fixture
-def models(embedder):
-    return Models(interpreter=Interpreter(None, embedder), transcriber=None, embedder=embedder)
+def models(embedder, tagger):
+    return Models(interpreter=Interpreter(None, tagger), transcriber=None, embedder=embedder)
 
 
 @pytest.fixture
@@ -97,8 +106,15 @@ async def openai_server():
 async def model_chat(database, models, openai_server):
     """A chat whose reader and transcriber are the scripted server."""
     async with connect(openai_server.url, None, 30) as client:
-        interpreter = Interpreter(LlmReader(client, "small", 3, {}), models.embedder)
+        interpreter = Interpreter(LlmReader(client, "small", 3, {}), models.interpreter.tagger)
         yield Chat(database, replace(models, interpreter=interpreter, transcriber=TranscriptionApi(client, "ears")))
+
+
+@pytest.fixture
+async def scripted_chat(database, embedder, openai_server):
+    async with connect(openai_server.url, None, 30) as client:
+        interpreter = Interpreter(LlmReader(client, "small", 30, {}), None)
+        yield Scripted(database, Models(interpreter=interpreter, transcriber=None, embedder=embedder), openai_server)
 
 
 @pytest.fixture

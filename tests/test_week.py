@@ -1,6 +1,6 @@
 """One week of use, from start to end: two apps, two languages, two time zones and a spell of downtime.
 
-The built-in reader reads it all. Voice notes go through a transcription server whose answers are scripted.
+Each reader reads it all, the model from a recording. Voice notes go through a scripted transcription server.
 """
 
 import json
@@ -8,8 +8,11 @@ from dataclasses import replace
 
 import pytest
 
+from bot.wiring import Models
 from tests.support.chat import Chat
+from tests.support.recorded_model import recorded_interpreter
 from tests.support.walking import HOME, near
+from understanding.interpreter import Interpreter
 from understanding.llm.reader import connect
 from understanding.speech import TranscriptionApi
 
@@ -106,7 +109,7 @@ async def sunday(week):
 
 async def monday(week):
     charger = await week.say("明天早上七点半叫我带电脑充电器", "09-21 00:40")
-    assert charger.next == "09-21 07:30" and "move" in charger.actions
+    assert charger.next == "09-21 07:30" and "instead" in charger.actions
     await week.press("done", "07:31")
     assert (await week.say("中午再说，顺便提醒我订花", "09:05", reply_to="last_ping")).texts == ["我妈生日", "订花"]
     await week.say("下午两点提醒我改周会议程", "09:30", **WORK)
@@ -210,9 +213,17 @@ async def friday_and_saturday(week):
     assert next(said for said in week.channel.said if said.id == ticket.id).message.reply_to == "id:photo"
 
 
+@pytest.fixture(params=["built-in", "model"])
+def interpreter(request):
+    if request.param == "model":
+        return recorded_interpreter("week")
+    return Interpreter(None, request.getfixturevalue("tagger"))
+
+
 @pytest.mark.both_databases
-async def test_the_whole_week(database, models, openai_server):
+async def test_the_whole_week(database, interpreter, embedder, openai_server):
     async with connect(openai_server.url, None, 30) as client:
-        week = Week(database, replace(models, transcriber=TranscriptionApi(client, "ears")), openai_server)
+        models = Models(interpreter=interpreter, transcriber=TranscriptionApi(client, "ears"), embedder=embedder)
+        week = Week(database, models, openai_server)
         for day in (saturday, sunday, monday, tuesday, wednesday, thursday, friday_and_saturday):
             await day(week)

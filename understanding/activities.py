@@ -7,7 +7,6 @@ _OVER = pattern(
     r"结束|完成|终于|总算|每次"
     r"|\b(?:finish\w*|over|ends?|ended|wrap(?:s|ped)? up|finally|every|each|complete\w*|through)\b"
 )
-_PREVIOUS = pattern(r"that|this|it|(?:that|this|it)(?:'s| is) done|[这那](?:个|之|件事)?|.完")
 ALIKE = 0.7
 
 
@@ -25,7 +24,3 @@ def is_that_task(activity: str, task: str) -> bool:
     """Stricter: 周会 is not 改周会议程, though one holds the other."""
     activity, task = _bare(activity), _bare(task)
     return is_specific(activity) and share_found(activity, task) >= ALIKE and share_found(task, activity) >= 0.5
-
-
-def means_the_previous(words: str) -> bool:
-    return _PREVIOUS.fullmatch(fold(words)) is not None

@@ -1,74 +1,127 @@
-"""The model proposes, the code decides: what must hold of any reading."""
+"""The reader understands, the code checks: what must hold of any command before it is carried out."""
 
 from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import regex
 
 from domain.memory import MemoryType
-from understanding.builtin.cues import cue
-from understanding.reading import MOST_ITEMS, Act, Item, Utterance
-from understanding.text import Span, blank, fold, pattern
+from understanding.commands import (
+    MOST_COMMANDS,
+    PREVIOUS,
+    Amend,
+    Ask,
+    Cancel,
+    Change,
+    Command,
+    Complete,
+    Keep,
+    Nothing,
+    Report,
+    Reschedule,
+    Unsure,
+)
+from understanding.situation import Situation, numbers_of
+from understanding.text import blank, fold, pattern
 
 LONGEST_TEXT = 4096
 LONGEST_NAME = 60
+MOST_READINGS = 6
 _DIGITS = pattern(r"\d+")
+_COUNTS_TIME = pattern(
+    r"\b(?:at|in|by|until) \d+(?::\d\d)?|\d+:\d\d"
+    r"|(?<![#\d])\d+ ?(?:(?:[ap]m|min\w*|h|hrs?|hours?|days?|weeks?|st|nd|rd|th)\b|点|分|个?小时|天|月|日)"
+)
+_ONE_EMOJI = regex.compile(r"(?=\p{Extended_Pictographic})\X")
 
 
 class Unusable(Exception):
     """A reading that fails the checks. The text names the check, never the user's words."""
 
 
-def check(items: tuple[Item, ...], utterance: Utterance) -> tuple[Item, ...]:
-    """The items with their quotes as the user wrote them. One bad item spoils all: dropping it would lose it."""
-    if not 0 < len(items) <= MOST_ITEMS:
-        raise Unusable("the number of items is out of range")
-    taken: list[Span] = []
-    checked = []
-    for item in items:
-        start, end = _place_of(item.quote, utterance.text, taken)
-        taken.append((start, end))
-        checked.append(_grounded(replace(item, quote=utterance.text[start:end]), utterance))
-    return tuple(checked)
+def check(commands: tuple[Command, ...], situation: Situation) -> tuple[Command, ...]:
+    """The commands with their quotes as the user wrote them. One bad command spoils all: dropping it would lose it."""
+    if not 0 < len(commands) <= MOST_COMMANDS:
+        raise Unusable("the number of commands is out of range")
+    checked = tuple(_checked(each, situation) for each in commands)
+    for one, other in combinations([each for each in checked if isinstance(each, Keep)], 2):
+        is_within = fold(one.quote) in fold(other.quote) or fold(other.quote) in fold(one.quote)
+        if is_within and (one.label, one.when, one.conditions) == (other.label, other.when, other.conditions):
+            return check(tuple(each for each in checked if each is not other), situation)
+    return checked
 
 
-def _place_of(quote: str, text: str, taken: list[Span]) -> Span:
-    folded, wanted = fold(text), fold(quote.strip())
-    start = folded.find(wanted) if wanted else -1
+def _checked(command: Any, situation: Situation) -> Any:
+    command = replace(command, quote=_as_written(command.quote, situation.text))
+    if not _numbers_in_view(situation).issuperset(_numbers_in(command)):
+        raise Unusable("it points at a memory that was not shown")
+    if isinstance(command, Unsure):
+        readings = (replace(each, quote=each.quote or command.quote) for each in command.readings[:MOST_READINGS])
+        return replace(command, readings=tuple(_checked(each, situation) for each in readings))
+    if isinstance(command, Keep):
+        return _grounded(command, situation)
+    if isinstance(command, Reschedule | Amend):
+        _check_label(command.label, situation)
+    elif isinstance(command, Complete | Cancel):
+        _check_label(command.remaining, situation)
+    return command
+
+
+def _as_written(quote: str, text: str) -> str:
+    wanted = fold(quote.strip())
+    start = fold(text).find(wanted) if wanted else -1
     if start < 0:
         raise Unusable("a quote is not in the message")
-    while start >= 0:
-        if all(start + len(wanted) <= left or right <= start for left, right in taken):
-            return start, start + len(wanted)
-        start = folded.find(wanted, start + 1)
-    raise Unusable("two quotes overlap")
+    return text[start : start + len(wanted)]
+
+
+def _numbers_in(command: Command) -> set[int]:
+    conditions = (*getattr(command, "conditions", ()), *getattr(command, "add_conditions", ()))
+    numbers = {each.follows for each in conditions if each.follows not in (None, PREVIOUS)}
+    match command:
+        case Change(targets=tuple(named)) | Report(sets_off=named) | Ask(answers=named) | Nothing(still_open=named):
+            numbers |= set(named)
+        case Keep(fact=fact) if fact:
+            numbers |= {*fact.replaces, *fact.affects}
+    return numbers
+
+
+def _numbers_in_view(situation: Situation) -> set[int]:
+    """Those that were shown, and those that the user gave. The 3 of "at 3" is none of them."""
+    said = fold(situation.text)
+    clocks = [match.span() for match in _COUNTS_TIME.finditer(said)]
+    given = (int(digits) for digits in _DIGITS.findall(blank(said, clocks)) if len(digits) < 10)
+    return {*given, *numbers_of(situation.memories), *situation.replied_to, *situation.last_shown}
 
 
 def _digits_in(*texts: str) -> set[str]:
     return {digits for text in texts for digits in _DIGITS.findall(fold(text))}
 
 
-def _numbers_in_view(utterance: Utterance) -> set[int | None]:
-    """Those that were shown, and those that the user gave. The 3 of "at 3" is none of them."""
-    said = fold(utterance.text)
-    clocks = [match.span() for match in cue("counts_time").finditer(said)]
-    given = (int(digits) for digits in _DIGITS.findall(blank(said, clocks)) if len(digits) < 10)
-    return {*given, *(memory.number for memory in utterance.shown)}
+def _check_label(label: str, situation: Situation) -> None:
+    held = [memory.text for memory in situation.memories]
+    if not _digits_in(label) <= _digits_in(situation.text, *held):
+        raise Unusable("a label has digits that nobody said")
+    if len(label) > len(situation.text) + max(map(len, held), default=0) + LONGEST_NAME:
+        raise Unusable("a label is longer than what was said")
 
 
-def _grounded(item: Item, utterance: Utterance) -> Item:
-    said = fold(utterance.text)
-    if item.numbers and not _numbers_in_view(utterance).issuperset(item.numbers):
-        raise Unusable("it points at a memory that was not shown")
-    shown = (memory.text for memory in utterance.shown)
-    if item.new_text and not _digits_in(item.new_text) <= _digits_in(utterance.text, *shown):
-        raise Unusable("the new text has digits that nobody said")
+def _grounded(keep: Keep, situation: Situation) -> Keep:
+    """A label that cannot be trusted gives way to the user's own words."""
+    said = fold(situation.text)
 
-    def is_said(words: str) -> bool:
-        return 0 < len(words) <= LONGEST_NAME and fold(words) in said
+    def said_of(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in names if 0 < len(name) <= LONGEST_NAME and fold(name) in said)
 
-    item = replace(item, people=tuple(filter(is_said, item.people)), cues=tuple(c for c in item.cues if c.words))
-    if item.act is not Act.STORE:
-        return item
-    keeps_its_digits = _digits_in(item.text) <= _digits_in(utterance.text)
-    if item.type is MemoryType.KNOWLEDGE:
-        keeps_its_digits &= _digits_in(item.quote) <= _digits_in(item.text)
-    is_sound = item.text.strip() and keeps_its_digits and len(item.text) <= len(utterance.text) + LONGEST_NAME
-    return item if is_sound else replace(item, text=item.quote)
+    is_sound = _digits_in(keep.label) <= _digits_in(said) and len(keep.label) <= len(said) + LONGEST_NAME
+    if keep.type is MemoryType.KNOWLEDGE:
+        is_sound = is_sound and bool(keep.label.strip()) and _digits_in(keep.quote) <= _digits_in(keep.label)
+    return replace(
+        keep,
+        label=keep.label.strip() if is_sound else keep.quote,
+        emoji=keep.emoji if _ONE_EMOJI.fullmatch(keep.emoji) else "",
+        people=said_of(keep.people),
+        conditions=tuple(each for each in keep.conditions if each.words.strip()),
+        fact=keep.fact and replace(keep.fact, same_person=said_of(keep.fact.same_person)),
+    )

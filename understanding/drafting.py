@@ -1,17 +1,18 @@
-"""The memory that a checked item becomes."""
+"""The memory that a checked Keep becomes."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
 from domain.memory import Evidence, Memory, MemoryType, Trigger, TriggerKind
-from understanding.builtin.cues import cue
 from understanding.checks import LONGEST_NAME
+from understanding.commands import Condition, Fact, Keep, Nature
 from understanding.places.names import guessed_for
-from understanding.reading import Item, Utterance
-from understanding.recall.subjects import end_of_validity
-from understanding.text import fold
-from understanding.when.resolve import Timing, resolve
+from understanding.when.days import ImpossibleTime
+from understanding.when.period import Period
+from understanding.when.phrase import DAY_FIELDS, When
+from understanding.when.resolve import Timing, combined, resolve
 
 LONGEST_TASK = 200
 
@@ -22,62 +23,68 @@ class Draft:
     timing: Timing
 
 
-def draft(item: Item, utterance: Utterance, reader: str) -> Draft:
+def draft(keep: Keep, said: Evidence, zone: ZoneInfo, reader: str) -> Draft:
     """Kept's own arithmetic, from the moment the message was sent."""
-    keeps_quiet = item.type in (MemoryType.KNOWLEDGE, MemoryType.THOUGHT)
-    timing = resolve(item.when, utterance.said_at, utterance.zone) if item.when and not keeps_quiet else Timing()
-    triggers = () if keeps_quiet else triggers_for(item, timing, utterance.zone)
-    kind = item.type
+    keeps_quiet, fact = keep.type in (MemoryType.KNOWLEDGE, MemoryType.THOUGHT), keep.fact or Fact()
+    timing = Timing() if keeps_quiet else combined([resolve(when, said.said_at, zone) for when in keep.when])
+    triggers = () if keeps_quiet else triggers_for(keep.conditions, timing, zone)
+    kind = keep.type
     if any(trigger.repeat for trigger in triggers):
         kind = MemoryType.RECURRING
-    elif kind is MemoryType.RECURRING and not item.cues:
+    elif kind is MemoryType.RECURRING and not keep.conditions:
         kind = MemoryType.ACTION
-    if cue("ends_then").search(fold(item.quote)):
-        triggers = tuple(replace(each, ends_at=each.ends_at or each.next_at) for each in triggers)
-    text = item.quote if kind is MemoryType.THOUGHT else item.text  # a thought comes back word for word
+    text = keep.quote if kind is MemoryType.THOUGHT else keep.label or keep.quote  # a thought comes back word for word
     is_long = not keeps_quiet and len(text) > LONGEST_TASK
-    may_expire = kind is MemoryType.KNOWLEDGE and bool(reader)  # /remember and forwards are not read
+    met = (each.words for each in keep.conditions if each.kind is TriggerKind.PERSON)
     memory = Memory(
         type=kind,
         text=text[: LONGEST_TASK - 1] + "…" if is_long else text,
-        evidence=(Evidence(message_key=utterance.key, quote=item.quote, said_at=utterance.said_at),),
-        emoji=item.emoji,
-        people=tuple(dict.fromkeys([*item.people, *(c.words for c in item.cues if c.kind is TriggerKind.PERSON)])),
-        triggers=triggers or _implied(item, kind, utterance),
-        urgency=item.urgency,
-        waiting=item.waiting,
-        is_meeting=bool(item.people and not item.cues and cue("meets").search(fold(item.text))),
-        nag=None if keeps_quiet or kind is MemoryType.INTENT else item.nag,
-        subject=item.subject[:LONGEST_NAME],
-        attribute=item.attribute[:LONGEST_NAME],
-        valid_until=end_of_validity(item.quote, utterance.said_at, utterance.zone) if may_expire else None,
+        evidence=(said,),
+        emoji=keep.emoji,
+        people=tuple(dict.fromkeys([*keep.people, *met])),
+        triggers=triggers or _implied(keep, kind, said.said_at, zone),
+        urgency=keep.urgency,
+        waiting=keep.nature is Nature.WAITING,
+        is_meeting=keep.nature is Nature.MEETING and bool(keep.people) and not keep.conditions,
+        nag=keep.nag if keep.nag and keep.nag.limit and not keeps_quiet and kind is not MemoryType.INTENT else None,
+        subject=fact.subject[:LONGEST_NAME],
+        attribute=fact.attribute[:LONGEST_NAME],
+        valid_until=_end_of(fact.holds_until, said.said_at, zone) if kind is MemoryType.KNOWLEDGE else None,
         reader=reader,
-        confidence=item.confidence,
+        confidence=keep.confidence,
     )
     return Draft(memory=memory, timing=timing)
 
 
-def triggers_for(item: Item, timing: Timing, zone: ZoneInfo) -> tuple[Trigger, ...]:
-    cued = [
-        Trigger(kind=each.kind, words=each.words[:LONGEST_NAME], leaving=each.leaving, delay=each.delay)
-        for each in item.cues
+def _end_of(last_day: When | None, said_at: datetime, zone: ZoneInfo) -> datetime | None:
+    try:
+        end = last_day and Period(last_day.only(DAY_FIELDS)).bounds(said_at.astimezone(zone).date(), zone)[1]
+    except ImpossibleTime:
+        return None
+    return end if end and end > said_at else None
+
+
+def triggers_for(conditions: tuple[Condition, ...], timing: Timing, zone: ZoneInfo) -> tuple[Trigger, ...]:
+    waits = [
+        Trigger(kind=each.kind, words=each.words.strip()[:LONGEST_NAME], leaving=each.leaving, delay=abs(each.delay))
+        for each in conditions
     ]
-    clock = timing.triggers[0] if cued and timing.triggers else None
-    if clock and clock.ends_at and cued[0].kind is TriggerKind.SEQUENCE:  # "after the 2 to 3pm meeting"
-        return (replace(cued[0], next_at=clock.ends_at + cued[0].delay),)
+    clock = timing.triggers[0] if waits and timing.triggers else None
+    if clock and clock.ends_at and waits[0].kind is TriggerKind.SEQUENCE:  # "after the 2 to 3pm meeting"
+        return (replace(waits[0], next_at=clock.ends_at + waits[0].delay),)
     if clock is None or clock.next_at is None or clock.named:
-        return (*cued, *timing.triggers)
+        return (*waits, *timing.triggers)
     # 周五到公司: the day limits the place, and its usual time stands by in case the place is never reached.
     day = None if clock.repeat else clock.next_at.astimezone(zone).date()
-    return (*(replace(each, on_day=day, repeat=clock.repeat) for each in cued), replace(clock, implied=True))
+    return (*(replace(each, on_day=day, repeat=clock.repeat) for each in waits), replace(clock, implied=True))
 
 
-def _implied(item: Item, kind: MemoryType, utterance: Utterance) -> tuple[Trigger, ...]:
+def _implied(keep: Keep, kind: MemoryType, said_at: datetime, zone: ZoneInfo) -> tuple[Trigger, ...]:
     """For a memory that was given no trigger."""
     if kind is MemoryType.INTENT:
-        return tuple(Trigger(kind=TriggerKind.PERSON, words=name, implied=True) for name in item.people)
+        return tuple(Trigger(kind=TriggerKind.PERSON, words=name, implied=True) for name in keep.people)
     if kind is not MemoryType.ACTION:
         return ()
-    place = guessed_for(item.text)
+    place = guessed_for(keep.label)
     guessed = [Trigger(kind=TriggerKind.LOCATION, words=place, implied=True)] if place else []
-    return (lifecycle.next_morning(utterance.said_at, utterance.zone), *guessed)
+    return (lifecycle.next_morning(said_at, zone), *guessed)

@@ -35,7 +35,7 @@ class LocalEmbedder:
     def __init__(self, model: str) -> None:
         self.model = model
         self.loading = BackgroundLoad(self.load)
-        self._tokenizer: Any = None
+        self.tokenizer: Any = None
         self._encoder: Any = None
 
     def load(self) -> None:
@@ -43,9 +43,9 @@ class LocalEmbedder:
         from tokenizers import Tokenizer
 
         folder = model_folder(self.model, "encoder")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.enable_truncation(MOST_TOKENS)
-        self._tokenizer.no_padding()
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_truncation()  # the built-in reader shares it
+        self.tokenizer.no_padding()
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -53,7 +53,8 @@ class LocalEmbedder:
         rows = []
         for start in range(0, len(texts), BATCH):
             batch = [in_script(text, traditional=False) for text in texts[start : start + BATCH]]
-            ids = [self._tokenizer.encode(text).ids for text in batch]
+            whole = (self.tokenizer.encode(text).ids for text in batch)
+            ids = [[*tokens[:-1][: MOST_TOKENS - 1], tokens[-1]] for tokens in whole]
             states = np.asarray(self._encoder.forward_batch(ids).last_hidden_state)
             rows += [state[: len(tokens)].mean(axis=0) for state, tokens in zip(states, ids, strict=True)]
         return unit_length(np.array(rows, np.float32))

@@ -30,6 +30,7 @@ wait back came answer arrive over end out"""
 _LIGHT_CHINESE = "买取拿带交寄发送接打问给找去约订写做洗收开看吃喝办回复过完好掉上出到来说等要用个天今"
 LIGHT_WORDS = frozenset([*_LIGHT_CHINESE, *_stemmer.stemWords(_LIGHT_ENGLISH.split())])
 LIGHT_WEIGHT = 0.2
+NAMED = 0.7  # the share of the user's words that a memory must hold for them to name it
 
 
 def words(text: str) -> list[str]:

@@ -1,104 +1,64 @@
-"""What a reader makes of a message. Both readers give these values, and `checks` decides what to believe."""
+"""What a reader makes of a message, and all that handlers know of readers."""
 
+from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from enum import StrEnum
-from zoneinfo import ZoneInfo
+from typing import Protocol
 
-from domain.memory import Memory, MemoryType, Nag, TriggerKind, Urgency
-from understanding.when.phrase import When
+from domain.memory import Memory
+from understanding import commands
+from understanding.commands import Command, Set, Unsure
+from understanding.situation import Situation
 
-MOST_ITEMS = 20
-
-
-class Act(StrEnum):
-    STORE = "store"
-    QUERY = "query"
-    DONE = "done"
-    CANCEL = "cancel"
-    REVISE = "revise"
-    SNOOZE = "snooze"
-    EVENT = "event"
-    NONE = "none"
-    # Finer kinds of the eight above.
-    SKIP = "skip"
-    FORGET = "forget"
-    UNDO = "undo"
-    NAME_PLACE = "name_place"
-    SET_LANGUAGE = "set_language"
-    ACKNOWLEDGE = "acknowledge"
-
-    @property
-    def broadly(self) -> "Act":
-        return {
-            Act.SKIP: Act.CANCEL,
-            Act.FORGET: Act.CANCEL,
-            Act.UNDO: Act.REVISE,
-            Act.NAME_PLACE: Act.EVENT,
-            Act.SET_LANGUAGE: Act.NONE,
-            Act.ACKNOWLEDGE: Act.NONE,
-        }.get(self, self)
+BUILT_IN = "built-in"
+# As `kept parse` prints them.
+_ACTS: dict[type, str] = {
+    commands.Keep: "store",
+    commands.Ask: "query",
+    commands.Complete: "done",
+    commands.Snooze: "snooze",
+    commands.Report: "event",
+    **dict.fromkeys((commands.Cancel, commands.Skip, commands.Forget, commands.Pause), "cancel"),
+    **dict.fromkeys((commands.Reschedule, commands.Amend, commands.Resume, commands.Undo, Unsure), "revise"),
+}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cue:
-    """A place, person or activity: the trigger of a thing to store, or what an event reports."""
-
-    kind: TriggerKind
-    words: str
-    leaving: bool = False
-    delay: timedelta = timedelta()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Item:
-    """One thing in a message."""
-
-    act: Act
-    quote: str
-    text: str = ""  # to store: the display text; else the words that name what is meant
-    when: When | None = None
-    cues: tuple[Cue, ...] = ()
-
-    type: MemoryType = MemoryType.KNOWLEDGE
-    emoji: str = ""
-    people: tuple[str, ...] = ()
-    urgency: Urgency = Urgency.NORMAL
-    waiting: bool = False
-    is_blank: bool = False  # "remind me at 4" does not say of what
-    nag: Nag | None = None
-    subject: str = ""
-    attribute: str = ""
-    confidence: float = 1.0
-
-    numbers: tuple[int, ...] = ()  # the memories meant, by their numbers
-    ordinal: int | None = None  # "the first one" of those last shown; -1 is the last
-    everything: bool = False  # "cancel all of tomorrow's"
-    shifts: bool = False  # "push it back an hour" counts from its time, not from now
-    new_text: str = ""
-    replaced_text: str = ""  # with `new_text`: "not Ida, Ada"
-    new_value: str = ""  # "I meant 4401", which may mend a number in a fact
-    otherwise: "Item | None" = None  # what the words are if no memory fits them
+def _act_of(command: Command) -> str | None:
+    if isinstance(command, Set) and command.place_here:
+        return "event"
+    return "snooze" if isinstance(command, commands.Reschedule) and command.by else _ACTS.get(type(command))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    items: tuple[Item, ...]
+    commands: tuple[Command, ...]
     reader: str
     model_withheld: bool = False  # there is one, but this user has had their day's share of it
     model_failed: bool = False
+    is_provisional: bool = False  # the trained reader has not arrived yet
 
     @property
-    def act(self) -> Act:
-        acts = (item.act.broadly for item in self.items)
-        return next((act for act in acts if act is not Act.NONE), Act.NONE)
+    def likeliest(self) -> list[Command]:
+        return [each.readings[0] if isinstance(each, Unsure) and each.readings else each for each in self.commands]
+
+    @property
+    def settled(self) -> list[Command]:
+        """With the offers of other readings taken off. What was to be asked about stays a question."""
+        return [
+            first if not isinstance(each, Unsure) or each.likely else each
+            for each, first in zip(self.commands, self.likeliest, strict=True)
+        ]
+
+    @property
+    def act(self) -> str:
+        return next(filter(None, map(_act_of, self.likeliest)), "none")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Utterance:
-    text: str
-    said_at: datetime
-    zone: ZoneInfo
-    key: str = ""
-    shown: tuple[Memory, ...] = ()  # the few memories that a model may see and point at
-    recent: tuple[int, ...] = ()  # the numbers of those in Kept's last message, in order
+class Reader(Protocol):
+    @property
+    def usage(self) -> Counter[str]:
+        """The calls and tokens that a language model has been asked for."""
+
+    async def read(self, situation: Situation, *, built_in_only: bool = False) -> Reading: ...
+
+    def read_edit(self, words: str, memory: Memory) -> Command:
+        """The words of `/edit 12 …`. It calls no model."""

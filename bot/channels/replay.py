@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from bot.channels.terminal import read_file
 from bot.script import BadScript, Line
+from domain import buttons
 from domain.messages import Incoming, Location, Outgoing, Upload, Voice
 from domain.user import Address
 
@@ -63,7 +64,9 @@ class ReplayChannel:
             return event
         for said in reversed(self.said):
             for button in (button for row in said.message.buttons for button in row if said.user == line.user):
-                if button.action == line.press.strip().lower():
+                # The offer of another time under a receipt also answers to "move", its name in older scripts.
+                names = {button.action, "move" if isinstance(buttons.parse(button.data), buttons.Move) else None}
+                if line.press.strip().lower() in names:
                     return replace(event, message_id=said.id, event_id=own_id, press=button.data)
         raise BadScript(f"press: no message has a {line.press!r} button")
 

@@ -6,8 +6,7 @@ from domain.user import User
 from handlers.services import Services
 from handlers.work import Result, Work
 from storage import memories
-from understanding.builtin import reader as built_in
-from understanding.reading import Reading
+from understanding.reading import BUILT_IN, Reading
 
 MOST_MEMORIES = 50_000
 MOST_PLACES = 1000
@@ -31,6 +30,6 @@ def may_use_model(user: User, services: Services) -> bool:
 def count_model_read(work: Work, reading: Reading, services: Services) -> None:
     if reading.model_withheld:
         work.reply.tell("model_used_up", n=services.model_reads_a_day)
-    elif reading.model_failed or reading.reader != built_in.NAME:
+    elif reading.model_failed or reading.reader != BUILT_IN:
         before = work.user.model_reads if work.user.model_day == work.now.date() else 0
         work.user = replace(work.user, model_day=work.now.date(), model_reads=before + 1)

@@ -9,7 +9,7 @@ from handlers.account.switches import OFF, ON
 from handlers.turn import Turn
 from handlers.work import Work
 from storage import inbox, upkeep
-from understanding.reading import Act, Item
+from understanding.commands import Command, Complete, Skip, Snooze
 from understanding.text import fold
 
 
@@ -22,8 +22,10 @@ def lets_through(event: Incoming) -> bool:
             return event.is_live_fix
 
 
-def answers_a_ping(item: Item) -> bool:
-    return item.act in (Act.DONE, Act.SNOOZE, Act.SKIP) and not (item.text or item.cues or item.numbers)
+def answers_a_ping(command: Command, rung: tuple[int, ...]) -> bool:
+    if not isinstance(command, Complete | Snooze | Skip) or not isinstance(command.targets, tuple):
+        return False
+    return bool(command.targets) and set(command.targets) <= set(rung) and not getattr(command, "remaining", "")
 
 
 async def switch(work: Work, argument: str) -> None:

@@ -35,6 +35,15 @@ async def timezone(work: Work, name: str) -> None:
     work.reply.ask(Asked.ZONE)
 
 
+async def told_zone(work: Work, name: str) -> None:
+    """In words, a change of zone is mostly a journey, which raises the question of the medicine's clock."""
+    zone = zone_named(name)
+    question = work.user.dialogue.question
+    is_a_journey = work.user.zone_chosen and not (question and question.about is Asked.ZONE)
+    if not (zone and is_a_journey and await travel(work, zone)):
+        await timezone(work, name)
+
+
 async def choose_zone(work: Work, zone: str) -> None:
     await set_zone(work, zone, undoable=work.user.zone_chosen)
     work.reply.tell("zone_is", zone=zone_label(zone), when=work.words.when(work.now))

@@ -1,6 +1,6 @@
 """Questions. An answer is the memories themselves, with their numbers and the day they were said."""
 
-from datetime import date
+from datetime import timedelta
 
 import numpy as np
 
@@ -14,51 +14,62 @@ from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
 from storage import memories, occurrences
-from understanding.builtin.cues import cue
-from understanding.builtin.questions import Question, Seeks, question_in
+from understanding.commands import Ask, Seeks
 from understanding.keywords import share_found
-from understanding.reading import Item
 from understanding.recall.clues import kind_of_wish
 from understanding.text import fold
-from understanding.when.days import ImpossibleTime, day_range, past_range
+from understanding.when.days import ImpossibleTime
+from understanding.when.period import Period
 
 MOST_FOUND = 5
 
 
-def asked_in(item: Item) -> str:
-    """The words to search by: a question, less the time that it names and its "what did I say about"."""
-    question = question_in(item.text or item.quote, item.quote)
-    if question.seeks is Seeks.WHAT_WAS_SAID and question.topic:
-        return cue("said_about").sub(" ", question.topic).strip() or question.topic
-    return item.text if item.when and item.text else item.quote
+def asked_in(question: Ask) -> str:
+    """The words to search by: the whole question, unless it names a time, which no memory's words would hold."""
+    return question.topic if question.topic and (question.period or question.kind is Seeks.SAID) else question.quote
 
 
-async def answer(turn: Turn, item: Item) -> None:
-    question = question_in(item.text or item.quote, item.quote)
-    picked = [each for each in await memories.numbered(turn.user.id, item.numbers) if each.status in RECALLABLE]
-    when = item.when if item.when and item.when.has_day else None
+async def answer(turn: Turn, question: Ask) -> None:
+    picked = await _numbered(turn, question.answers)
     try:
-        if picked:
-            await _show(turn, picked)
-        elif question.seeks is Seeks.HELP:
-            turn.reply.tell("help")
-        elif question.seeks is Seeks.WAITING:
-            awaited = [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting]
-            _list(turn, awaited, "nobody_awaited")
-        elif when and question.seeks is Seeks.WHAT_WAS_SAID:
-            await _said_between(turn, item, question, *past_range(when, turn.words.today))
-        elif when and not question.topic:
-            await _agenda(turn, *day_range(when, turn.words.today))
-        elif question.seeks is Seeks.PLANS and not question.topic:
-            await listing.show(turn, "tasks")
-        elif question.seeks is Seeks.WISHES and not question.topic:
-            await _wishes(turn, item.quote)
-        elif question.seeks is Seeks.THOUGHTS and not question.topic:
-            await listing.show(turn, "thoughts")
-        else:
-            await _search(turn, item, question)
+        match question.kind:
+            case Seeks.HELP:
+                turn.reply.tell("help")
+            case Seeks.AGENDA if question.period:
+                await _agenda(turn, question.period)
+            case Seeks.SAID if question.period:
+                await _said_in(turn, question, question.period)
+            case _ if picked:
+                await _show(
+                    turn, picked + await _earlier_values(turn, picked) if question.kind is Seeks.EARLIER else picked
+                )
+            case Seeks.AGENDA:
+                await listing.show(turn, "tasks")
+            case Seeks.WAITING:
+                awaited = [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting]
+                _list(turn, awaited, "nobody_awaited")
+            case Seeks.OVERDUE:
+                reminders = await memories.of_types(turn.user.id, agenda.REMINDER_TYPES, [Status.ACTIVE])
+                _list(turn, list(filter(agenda.is_overdue, reminders)), "nothing_overdue")
+            case Seeks.WISHES:
+                await _wishes(turn, question.quote)
+            case Seeks.THOUGHTS if not question.topic:
+                await listing.show(turn, "thoughts")
+            case _:
+                await _search(turn, question)
     except ImpossibleTime:
         turn.reply.tell("no_such_day")
+
+
+async def _numbered(turn: Turn, numbers: tuple[int, ...]) -> list[Memory]:
+    found = await memories.numbered(turn.user.id, numbers[:MOST_FOUND]) if numbers else []
+    return sorted(
+        (each for each in found if each.status in RECALLABLE), key=lambda each: numbers.index(each.number or 0)
+    )
+
+
+async def _earlier_values(turn: Turn, facts: list[Memory]) -> list[Memory]:
+    return (await memories.earlier_versions(turn.user.id, [each.id for each in facts]))[:MOST_FOUND]
 
 
 async def find(turn: Turn, words: str) -> None:
@@ -76,31 +87,43 @@ async def look_up(turn: Turn, words: str) -> bool:
     return bool(found)
 
 
-def _hits(turn: Turn, item: Item, allowed: Mask) -> list[recall.Hit]:
-    return recall.answers(turn.index, asked_in(item), turn.vectors, allowed)
+def _hits(turn: Turn, question: Ask, allowed: Mask) -> list[recall.Hit]:
+    hits = recall.answers(turn.index, asked_in(question), turn.vectors, allowed)
+    return [hit for hit in hits if hit.card.number not in question.ruled_out]
 
 
-async def _search(turn: Turn, item: Item, question: Question) -> None:
+async def _search(turn: Turn, question: Ask) -> None:
     """Among what is active, and among the rest if that has nothing or the past is asked for."""
+    wants_earlier = question.kind is Seeks.EARLIER
     active = turn.index.among(ALL_TYPES, [Status.ACTIVE])
-    found = _hits(turn, item, active)
+    found = _hits(turn, question, active)
     warm = [hit for hit in found if not (hit.card.valid_until and hit.card.valid_until <= turn.now)]
     hits = warm
-    if not warm or question.wants_history or not warm[0].is_sure:
-        cold = _hits(turn, item, turn.index.among(ALL_TYPES, RECALLABLE) & ~active) + found
+    if not warm or wants_earlier or not warm[0].is_sure:
+        cold = _hits(turn, question, turn.index.among(ALL_TYPES, RECALLABLE) & ~active) + found
         cold = [hit for hit in cold if hit.is_sure and hit not in warm]
         # A replaced value never stands in for a current one that only matched less well.
-        if cold and (not warm or question.wants_history or cold[0].card.replaced_by is None):
+        if cold and (not warm or wants_earlier or cold[0].card.replaced_by is None):
             hits = cold + [hit for hit in warm if hit.is_sure]
     if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question.topic)):
         _list(turn, waiting)
+    elif not (hits and hits[0].is_sure) and (leaned := await _leaned_to(turn, question)):
+        await _show(turn, leaned[: recall.MOST_ANSWERS], heading="closest")
     elif shown := await turn.load(*(hit.card.id for hit in hits)):
-        if not question.wants_history:  # the old words may have been the better match
+        if not wants_earlier:  # the old words may have been the better match
             latest = [await fact_versions.latest(turn, each) for each in shown]
             shown = list({each.id: each for each in latest if each.status in RECALLABLE}.values()) or shown
+        # Facts that hold together, such as two allergies, each have all the words that were asked about.
+        also = [each for each in await _leaned_to(turn, question) if share_found(question.topic, each.text) == 1]
+        shown += [each for each in also if each.id not in {memory.id for memory in shown}]
         await _show(turn, shown, heading=None if hits[0].is_sure else "closest")
     else:
         turn.reply.tell("not_known")
+
+
+async def _leaned_to(turn: Turn, question: Ask) -> list[Memory]:
+    found = await _numbered(turn, question.leans_to)
+    return [each for each in found if recall.may_answer(question.quote, turn.index.card(each.id))]
 
 
 async def _waiting_on(turn: Turn, topic: str) -> list[Memory]:
@@ -125,12 +148,13 @@ async def _wishes(turn: Turn, asked: str) -> None:
         await listing.show(turn, "wishes")
 
 
-async def _said_between(turn: Turn, item: Item, question: Question, first: date, last: date) -> None:
-    start, end = agenda.bounds(first, last, turn.user.zone)
+async def _said_in(turn: Turn, question: Ask, period: Period) -> None:
+    first, last = period.days(turn.words.today, past=True)
+    start, end = period.bounds(turn.words.today, turn.user.zone, past=True)
     said_then = np.array([start <= card.said_at < end for card in turn.index.cards], np.bool_)
     allowed = said_then & turn.index.among(ALL_TYPES, RECALLABLE)
     if question.topic:
-        ids = [hit.card.id for hit in _hits(turn, item, allowed)]
+        ids = [hit.card.id for hit in _hits(turn, question, allowed)]
     else:
         ids = [turn.index.cards[slot].id for slot in np.flatnonzero(allowed)]
     shown = await turn.load(*ids[-listing.PAGE :])
@@ -141,24 +165,25 @@ async def _said_between(turn: Turn, item: Item, question: Question, first: date,
         turn.reply.tell("nothing_said_then", days=turn.words.days(first, last))
 
 
-async def _agenda(turn: Turn, first: date, last: date) -> None:
+async def _agenda(turn: Turn, period: Period) -> None:
     words, reminders = turn.words, await memories.of_types(turn.user.id, agenda.REMINDER_TYPES, [Status.ACTIVE])
-    due = agenda.between(reminders, first, last, turn.user.zone)
-    if first <= words.today <= last:
+    (first, last), (start, end) = period.days(words.today), period.bounds(words.today, words.zone)
+    due = agenda.between(reminders, start, end, words.zone)
+    if start <= turn.now < end:
         listed = {memory.id for _, memory in due}
         due = [
             (each.open.due_at, each)
             for each in reminders
             if each.open and agenda.is_overdue(each) and each.id not in listed
         ] + due
-    start, _ = agenda.bounds(first, last, turn.user.zone)
     facts = turn.index.cards_of([MemoryType.KNOWLEDGE], [Status.ACTIVE])
     passing = await turn.load(*[card.id for card in facts if card.valid_until and card.valid_until > start][-3:])
     if shown := due[: listing.PAGE]:
         lines = [agenda.line(memory, words, moment) for moment, memory in shown]
         turn.reply.say(words.listed(lines, len(due)), *(memory for _, memory in shown))
     else:
-        turn.reply.tell("nothing_then", days=words.days(first, last))
+        hours = "" if end - start >= timedelta(hours=23) else f" {words.time(start)}–{words.time(end)}"
+        turn.reply.tell("nothing_then", days=words.days(first, last) + hours)
     if passing:
         _list(turn, passing)
 

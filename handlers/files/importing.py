@@ -14,7 +14,7 @@ from domain.user import Asked, User
 from handlers.account import limits, settings
 from handlers.files import archive
 from handlers.files.archive import Archive, BadFile
-from handlers.inbound.media import download
+from handlers.files.media import download
 from handlers.search.index import SearchIndex
 from handlers.services import Platform
 from handlers.triggers import places
@@ -76,7 +76,7 @@ async def prepare(platform: Platform, file: Upload, *, with_forgotten: bool = Fa
             turn.reply.offer(
                 restore.button(turn.words("button_restore")), Dismiss().button(turn.words("button_leave_out"))
             )
-            turn.reply.ask(Asked.RESTORE, {0: restore}, file=file.reference)
+            turn.reply.ask(Asked.RESTORE, [(0, restore)], file=file.reference)
 
     return take
 

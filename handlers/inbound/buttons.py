@@ -1,10 +1,12 @@
 """Buttons. A press carries only ids, which anyone can forge, so each is looked up among the presser's own."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from domain import lifecycle
 from domain.buttons import (
     AnswerPing,
+    Choose,
     ConfirmAll,
     Dismiss,
     MemoryAction,
@@ -20,16 +22,24 @@ from domain.buttons import (
 from domain.memory import Memory, Occurrence, Outcome
 from domain.user import Asked
 from handlers.answers import listing
+from handlers.inbound import choices, execution
 from handlers.memories import completion, fact_versions, forgetting, rescheduling, undoing
 from handlers.outbound import pings
 from handlers.triggers import people, places
 from handlers.turn import Turn
 from handlers.work import Result
 from storage import occurrences, outbox
+from understanding.commands import Cancel, Complete, Forget, Skip
 from understanding.when.zones import zone_named
 
 CONFIRM_WITHIN = timedelta(minutes=15)
 LONGEST_SNOOZE = 24 * 60
+_COMMANDS: dict[MemoryAction, Complete | Skip | Cancel | Forget] = {
+    "done": Complete(),
+    "skip": Skip(),
+    "cancel": Cancel(),
+    "forget": Forget(is_confirmed=True),
+}
 
 
 class Stale(Exception):
@@ -64,6 +74,11 @@ async def _press(turn: Turn, pressed: Press | None) -> None:
             await _on_a_memory(turn, action, await _memory(turn, memory_id))
         case Move(_, memory_id, to):
             await rescheduling.move(turn, await _memory(turn, memory_id, live=True), to)
+        case Choose():
+            chosen = choices.stored(turn.user, pressed)
+            if chosen is None or _has_lapsed(turn):
+                raise Stale
+            await execution.take_choice(turn, chosen)
         case Pin(memory_id, zone) if not zone or zone_named(zone):
             await rescheduling.pin(turn, await _memory(turn, memory_id, live=True), zone_named(zone) if zone else None)
         case _:
@@ -77,10 +92,15 @@ async def _memory(turn: Turn, memory_id: int, *, live: bool = False) -> Memory:
     return found[0]
 
 
+def _has_lapsed(turn: Turn) -> bool:
+    question = turn.user.dialogue.question
+    return question is None or (question.about is Asked.CONFIRM and turn.now - question.asked_at > CONFIRM_WITHIN)
+
+
 async def _confirmed(turn: Turn, pressed: ConfirmAll) -> None:
     question = turn.user.dialogue.question
     is_current = question and question.about is Asked.CONFIRM and pressed.data in question.presses
-    if not question or not is_current or turn.now - question.asked_at > CONFIRM_WITHIN:
+    if not question or not is_current or _has_lapsed(turn):
         raise Stale
     if pressed.action == "forget":
         await forgetting.erase_account(turn)
@@ -89,17 +109,11 @@ async def _confirmed(turn: Turn, pressed: ConfirmAll) -> None:
 
 
 async def _on_a_memory(turn: Turn, action: MemoryAction, memory: Memory) -> None:
-    if action == "forget":
-        await forgetting.forget(turn, [memory])
+    if command := _COMMANDS.get(action):
+        await execution.carry_out(turn, replace(command, targets=(memory.number or 0,)))
     elif action == "history":
         await fact_versions.history(turn, memory)
-    elif action == "done":
-        await completion.complete(turn, memory)
-    elif action == "skip":
-        await completion.skip(turn, memory)
-    elif action == "cancel":
-        await completion.cancel(turn, memory)
-    elif action == "place" and (name := pings.place_of(memory)) and turn.user.whereabouts.is_known(turn.now):
+    elif (name := pings.place_of(memory)) and turn.user.whereabouts.is_known(turn.now):
         await places.name_spot(turn, name, turn.user.whereabouts.fix)
     else:
         raise Stale

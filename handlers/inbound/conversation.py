@@ -1,80 +1,61 @@
-"""A message in words, once read: each thing in it goes to the handler for its act."""
+"""A message in words, once read: each command is carried out and answered, in one reply."""
 
-from domain.user import Language
+from dataclasses import replace
+
+from domain import buttons as presses
+from domain.buttons import SamePerson
 from handlers.account import settings
-from handlers.answers import answering
-from handlers.inbound import pending_question, reports
-from handlers.memories import capture, completion, forgetting, message_edits, rescheduling, undoing
-from handlers.triggers import places
+from handlers.inbound import buttons, execution
+from handlers.memories import capture, message_edits
 from handlers.turn import Turn
 from storage import inbox, memories
-from understanding.builtin.clause import Clause
-from understanding.reading import Act, Item, Reading
+from understanding.commands import Amend, Answer, Ask, Command, Keep, Nothing, Reschedule
+from understanding.reading import Reading
 
 
 async def respond(turn: Turn, text: str, reading: Reading) -> None:
     turn.reader = reading.reader
-    items = reading.items
-    if any(item.act is not Act.ACKNOWLEDGE for item in items):
+    commands = reading.commands
+    if not all(isinstance(each, Nothing) and each.is_acknowledgement for each in commands):
         settings.follow_language(turn, text, typed=turn.event.voice is None)
     if turn.event.edited:
-        await _edited(turn, items)
+        await _edited(turn, reading.settled)
     else:
-        has_answered = await pending_question.take_answer(turn, items[0].quote if items[1:] else text, items[0])
-        worded = [item for item in items[has_answered:] if item.act not in (Act.NONE, Act.ACKNOWLEDGE)]
-        for item in worded if worded or has_answered else items[:1]:
-            await _act(turn, item)
+        worded = [each for each in commands if not isinstance(each, Nothing) or each.still_open]
+        if not worded and turn.event.has_attachment:
+            await capture.note(turn, text)
+        for command in worded or commands[: not turn.event.has_attachment]:
+            await (_answer(turn, command) if isinstance(command, Answer) else execution.carry_out(turn, command))
     if reading.model_failed:
         turn.reply.tell("model_failed")
+    if reading.is_provisional and turn.changes and not turn.user.knows_reader_is_coming:
+        turn.reply.tell("reader_arriving")
+        turn.user = replace(turn.user, knows_reader_is_coming=True)
 
 
-async def _edited(turn: Turn, items: tuple[Item, ...]) -> None:
+async def _answer(turn: Turn, answer: Answer) -> None:
+    """Words that stand for one of the open question's buttons."""
+    question = turn.user.dialogue.question
+    offered = [presses.parse(data) for data in question.presses] if question else []
+    if 0 < answer.choice <= len(offered):
+        await buttons.press(turn, offered[answer.choice - 1])
+    elif offered and isinstance(offered[0], SamePerson):
+        await buttons.press(turn, replace(offered[0], is_same=False))
+    else:
+        turn.reply.tell("nothing_changed")
+
+
+async def _edited(turn: Turn, commands: list[Command]) -> None:
     key = turn.event.message_key
     # A message that corrected or repeated a memory did not make it.
     made = [each for each in await memories.made_by(turn.user.id, key) if each.evidence[0].message_key == key]
     if await inbox.forgotten([key]):
         turn.reply.tell("edit_of_forgotten")
     elif made:
-        await message_edits.rework(turn, made, [item for item in items if item.act is Act.STORE])
+        kept = (each if isinstance(each, Keep) else getattr(each, "otherwise", None) for each in commands)
+        await message_edits.rework(turn, made, list(filter(None, kept)))
     else:
         # A "done" that is edited must not close a second thing.
-        for item in items:
-            if item.act in (Act.STORE, Act.REVISE, Act.QUERY):
-                await _act(turn, item)
-
-
-async def _act(turn: Turn, item: Item) -> None:
-    match item.act:
-        case Act.STORE:
-            await capture.store(turn, item)
-        case Act.QUERY:
-            await answering.answer(turn, item)
-        case Act.DONE if (
-            item.text and not item.numbers and await reports.activity_over(turn, item.text, is_plain=False)
-        ):
-            pass
-        case Act.DONE | Act.SKIP | Act.CANCEL:
-            await completion.by_words(turn, item)
-        case Act.REVISE | Act.SNOOZE:
-            await rescheduling.by_words(turn, item)
-        case Act.FORGET:
-            await forgetting.by_words(turn, item)
-        case Act.UNDO:
-            await undoing.take_back(turn)
-        case Act.EVENT:
-            await reports.report(turn, item)
-        case Act.NAME_PLACE if await places.is_being_named(turn, item.text):
-            await places.name_spot(turn, item.text, places.last_spot(turn))
-        case Act.NAME_PLACE:
-            await capture.note(turn, item.quote)
-        case Act.SET_LANGUAGE:
-            settings.fix_language(turn, Language(item.text))
-        case Act.ACKNOWLEDGE | Act.NONE if turn.event.has_attachment:
-            await capture.note(turn, item.quote)
-        case Act.ACKNOWLEDGE if Clause(item.quote).is_all("affirms") and await completion.offer_done(turn):
-            pass
-        case Act.ACKNOWLEDGE:
-            turn.reply.silent = True
-            turn.reply.tell("acknowledged")
-        case Act.NONE if not await answering.look_up(turn, item.quote):
-            turn.reply.tell("nothing_kept")
+        for command in commands:
+            if isinstance(command, Keep | Reschedule | Amend | Ask):
+                await execution.carry_out(turn, command)

@@ -3,7 +3,7 @@
 import logging
 from datetime import timedelta
 
-from handlers.inbound.media import Unheard
+from handlers.files.media import Unheard
 from handlers.inbound.preparation import prepare
 from handlers.search.index import SearchIndex
 from handlers.services import Services

@@ -1,29 +1,25 @@
 """An event's slow work: downloads, speech, models. What it returns is the job for the transaction."""
 
-import asyncio
 from dataclasses import replace
 
 from domain.buttons import Restore, parse
 from domain.memory import ALL_TYPES, LIVE
 from domain.messages import Incoming, Location
-from domain.ranking import Scores
 from domain.user import User
 from handlers.account import limits, private_mode, settings
 from handlers.answers import answering
 from handlers.files import importing
-from handlers.inbound import buttons, conversation, slash_commands
-from handlers.inbound.media import transcript_of
+from handlers.files.media import transcript_of
+from handlers.inbound import buttons, conversation, situation, slash_commands
 from handlers.memories import capture, forgetting
 from handlers.search import embeddings, recall
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import location, people
 from handlers.turn import Job, Turn, knowing, refusal
-from storage import memories
 from understanding.checks import LONGEST_NAME, LONGEST_TEXT
-from understanding.reading import Act, Reading, Utterance
-
-MOST_SHOWN_TO_A_MODEL = 10
+from understanding.commands import Ask
+from understanding.reading import Reading
 
 
 async def prepare(services: Services, user: User, index: SearchIndex, event: Incoming) -> Job:
@@ -64,12 +60,11 @@ async def _in_private(services: Services, user: User, index: SearchIndex, event:
     if command := slash_commands.parse(event.text):
         is_allowed = slash_commands.works_in_private(command)
         return await slash_commands.prepare(services, user, index, command) if is_allowed else private_mode.turn_away
-    utterance = Utterance(text=event.text, said_at=event.sent_at, zone=user.zone)
-    items = await asyncio.to_thread(services.interpreter.read_built_in, utterance)
-    if not all(map(private_mode.answers_a_ping, items)) or not user.dialogue.pinged:
+    shown = await situation.of_the_last_ping(user, event)
+    commands = (await services.reader.read(shown, built_in_only=True)).settled if shown.ringing else []
+    if not commands or not all(private_mode.answers_a_ping(each, shown.last_ping) for each in commands):
         return private_mode.turn_away
-    reading = Reading(items=tuple(replace(item, otherwise=None) for item in items), reader="")
-    return lambda turn: conversation.respond(turn, event.text, reading)
+    return lambda turn: conversation.respond(turn, event.text, Reading(commands=tuple(commands), reader=""))
 
 
 async def _words(services: Services, user: User, index: SearchIndex, event: Incoming) -> Job:
@@ -82,13 +77,12 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         return (
             refusal("edited_command") if event.edited else await slash_commands.prepare(services, user, index, command)
         )
-    utterance, vectors = Utterance(text=text, said_at=event.sent_at, zone=user.zone), {}
-    may_use_model = limits.may_use_model(user, services)
-    if services.interpreter.llm and may_use_model:
-        vectors = await embeddings.vectors_of(services.embedder, index, [text])
-        utterance = await _with_context(utterance, user, index, vectors.get(text))
-    reading = await services.interpreter.read(utterance, built_in_only=not may_use_model)
-    questions = (answering.asked_in(item) for item in reading.items if item.act is Act.QUERY)
+    # With few memories all are shown, and there is nothing to rank.
+    needs_ranking = index.among(ALL_TYPES, LIVE).sum() > situation.SHOWN_UNRANKED
+    vectors = await embeddings.vectors_of(services.embedder, index, [text] if needs_ranking else [])
+    shown = await situation.whole(user, index, event, vectors.get(text))
+    reading = await services.reader.read(shown, built_in_only=not limits.may_use_model(user, services))
+    questions = (answering.asked_in(each) for each in reading.likeliest if isinstance(each, Ask) and not each.answers)
     asked = {text for question in questions for text in recall.to_embed(question)}
     vectors |= await embeddings.vectors_of(services.embedder, index, list(asked - vectors.keys()))
 
@@ -97,16 +91,6 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         limits.count_model_read(turn, reading, services)
 
     return knowing(vectors, respond)
-
-
-async def _with_context(utterance: Utterance, user: User, index: SearchIndex, vector: Scores | None) -> Utterance:
-    dialogue = user.dialogue
-    recent = dialogue.pinged if dialogue.ping_came_last else dialogue.focus
-    alike = recall.best(index, utterance.text, vector, index.among(ALL_TYPES, LIVE), 6)
-    ids = [*recent[:5], *alike, *dialogue.pinged[:3]]
-    shown = [memory for memory in await memories.load(user.id, ids) if memory.is_live][:MOST_SHOWN_TO_A_MODEL]
-    numbers = tuple(memory.number for memory in shown if memory.id in recent and memory.number)
-    return replace(utterance, shown=tuple(shown), recent=numbers)
 
 
 async def _position(services: Services, user: User, where: Location) -> Job:
@@ -120,7 +104,7 @@ async def _position(services: Services, user: User, where: Location) -> Job:
 
 async def _contact(turn: Turn, name: str) -> None:
     await people.met(turn, name)
-    if not turn.has_rung:
+    if not turn.set_off:
         turn.reply.tell("nothing_waits")
 
 
@@ -128,5 +112,5 @@ async def _forward(turn: Turn, sender: str, text: str) -> None:
     if text:
         await capture.forward(turn, sender, text)
     await people.met(turn, sender)
-    if not text and not turn.has_rung:
+    if not text and not turn.set_off:
         turn.reply.tell("unsupported")

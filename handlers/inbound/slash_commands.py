@@ -1,26 +1,25 @@
 """Slash commands. None of them calls a language model."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from domain.memory import Memory
 from domain.user import User
 from handlers.account import feeds, linking, private_mode, settings
 from handlers.answers import about, answering, listing
 from handlers.files import calendar, exporting, map_page
-from handlers.memories import capture, completion, forgetting, pausing, rescheduling, undoing
+from handlers.inbound import choices, execution
+from handlers.memories import capture, forgetting, references
 from handlers.search import embeddings
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import places
 from handlers.turn import Job, Turn, knowing, refusal
 from handlers.work import Result
-from storage import memories, users
+from storage import users
 from storage.users import Code, Purpose
-from understanding.builtin import replies
-from understanding.builtin.clause import Clause
-from understanding.reading import Act, Item
+from understanding.commands import Complete, Forget, Pause, Resume, Search, Undo
+from understanding.situation import numbers_of
 from understanding.text import fold, has_han, pattern
 
 INVITATION_LASTS = timedelta(days=7)
@@ -129,17 +128,10 @@ async def _owntracks(request: Request) -> Job:
     return lambda turn: feeds.command(turn, Purpose.OWNTRACKS, request.argument, request.services.web_url)
 
 
-async def numbered(turn: Turn, argument: str) -> list[Memory] | None:
-    """None if the argument is not numbers. The user is told of any that is not theirs."""
+def _numbers(argument: str) -> tuple[int, ...]:
+    """Empty if the argument is anything but numbers."""
     match = _NUMBERS.fullmatch(fold(argument))
-    if match is None:
-        return None
-    numbers = list(dict.fromkeys(map(int, match.captures("number"))))[:50]
-    found = await memories.numbered(turn.user.id, numbers)
-    for number in numbers:
-        if number not in {memory.number for memory in found}:
-            turn.reply.tell("no_such_number", number=number)
-    return found
+    return tuple(dict.fromkeys(map(int, match.captures("number"))))[: execution.MOST_AT_ONCE] if match else ()
 
 
 async def _help(turn: Turn, _argument: str) -> None:
@@ -147,15 +139,21 @@ async def _help(turn: Turn, _argument: str) -> None:
 
 
 async def _undo(turn: Turn, _argument: str) -> None:
-    await undoing.take_back(turn)
+    await execution.carry_out(turn, Undo())
 
 
 async def _done(turn: Turn, argument: str) -> None:
-    found = await numbered(turn, argument)
-    if found is None:
-        await completion.by_words(turn, Item(act=Act.DONE, quote=argument, text=argument))
-    for memory in found or ():
-        await completion.complete(turn, memory)
+    if argument:
+        await execution.carry_out(turn, Complete(targets=_numbers(argument) or Search(argument)))
+        return
+    dialogue = turn.user.dialogue
+    ringing = [each for each in await turn.load(*dialogue.pinged) if each.open]
+    if len(ringing) == 1:
+        await execution.carry_out(turn, Complete(targets=numbers_of(ringing), is_named=False))
+    elif candidates := ringing or [each for each in await turn.load(*dialogue.focus) if each.is_live and each.triggers]:
+        choices.ask_which(turn, Complete(), candidates)
+    else:
+        turn.reply.tell("nothing_to_answer")
 
 
 async def _forget(turn: Turn, argument: str) -> None:
@@ -164,42 +162,40 @@ async def _forget(turn: Turn, argument: str) -> None:
         turn.reply.tell("forget_usage")
     elif fold(argument) in ("all", "everything", "全部", "所有"):
         await forgetting.ask_about_all(turn)
-    elif (found := await numbered(turn, argument)) is None:
-        await forgetting.ask_about(turn, argument)
-    elif found:
-        await forgetting.forget(turn, found)
+    else:
+        await execution.carry_out(turn, Forget(targets=_numbers(argument) or Search(argument), is_confirmed=True))
 
 
-async def _edit(turn: Turn, argument: str) -> None:
-    settings.follow_language(turn, argument, typed=True)
-    match = _NUMBER_AND_WORDS.fullmatch(fold(argument))
-    if match is None:
-        turn.reply.tell("edit_usage")
-        return
-    words = argument[match.start("words") :]
-    for memory in await numbered(turn, match["number"]) or ():
-        await rescheduling.apply(
-            turn, memory, replies.after_a_number(Clause(words), is_a_reminder=bool(memory.triggers))
-        )
+async def _edit(request: Request) -> Job:
+    match = _NUMBER_AND_WORDS.fullmatch(fold(request.argument))
+
+    async def edit(turn: Turn) -> None:
+        settings.follow_language(turn, request.argument, typed=True)
+        if match is None:
+            turn.reply.tell("edit_usage")
+            return
+        for memory in (await references.find(turn, _numbers(match["number"]))).memories:
+            words = request.argument[match.start("words") :]
+            await execution.carry_out(turn, request.services.reader.read_edit(words, memory))
+
+    return edit
 
 
-def _by_number(name: str, act: Callable[[Turn, Memory], Awaitable[None]]) -> Handler:
+def _by_number(name: str, command: Pause | Resume) -> Handler:
     async def handle(turn: Turn, argument: str) -> None:
-        found = await numbered(turn, argument)
-        if found is None:
+        if numbers := _numbers(argument):
+            await execution.carry_out(turn, replace(command, targets=numbers))
+        else:
             turn.reply.tell("needs_number", command=name)
-        for memory in found or ():
-            await act(turn, memory)
 
     return handle
 
 
 async def _about(request: Request) -> Job:
     async def show(turn: Turn) -> None:
-        found = await numbered(turn, request.argument)
-        if found is None:
+        if not (numbers := _numbers(request.argument)):
             await about.subject(turn, request.argument)
-        for memory in found or ():
+        for memory in (await references.find(turn, numbers)).memories:
             await about.memory(turn, memory)
 
     return show if request.argument else await about.overview(request.user, request.index)
@@ -225,9 +221,9 @@ TABLE = {
     "help": SlashCommand(_at_once(_help), in_menu=True, in_private=_ANY),
     "start": SlashCommand(_at_once(settings.start), in_private=_ANY),
     "done": SlashCommand(_at_once(_done)),
-    "edit": SlashCommand(_at_once(_edit)),
-    "pause": SlashCommand(_at_once(_by_number("pause", pausing.pause))),
-    "resume": SlashCommand(_at_once(_by_number("resume", pausing.resume))),
+    "edit": SlashCommand(_edit),
+    "pause": SlashCommand(_at_once(_by_number("pause", Pause()))),
+    "resume": SlashCommand(_at_once(_by_number("resume", Resume()))),
     "remember": SlashCommand(_at_once(_remember)),
     "about": SlashCommand(_about),
     "map": SlashCommand(_map),

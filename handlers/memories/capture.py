@@ -4,39 +4,38 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from domain.memory import TASK_TYPES, Attachment, Evidence, Memory, Status, Trigger
+from domain.buttons import Dismiss, OnMemory
+from domain.memory import Attachment, Evidence, Memory, Status, Trigger
 from domain.user import Asked
 from handlers.account import limits
-from handlers.memories import fact_versions, receipt, references
+from handlers.memories import fact_versions, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
-from handlers.wording import agenda
 from handlers.wording import memories as wording
-from handlers.work import Result
-from understanding import drafting
-from understanding.builtin.clause import Clause
+from handlers.work import Result, Work
+from storage import memories
+from understanding import commands, drafting
+from understanding.commands import Fact, Keep
 from understanding.drafting import Draft
-from understanding.keywords import is_specific
-from understanding.reading import Act, Item, Utterance
 from understanding.recall.subjects import same_value
 from understanding.text import fold
 
 SAME_TIME = timedelta(minutes=1)
 
 
-def drafted(turn: Turn, item: Item) -> Draft:
+def drafted(turn: Turn, command: Keep) -> Draft:
     event = turn.event
-    utterance = Utterance(text=item.quote, said_at=event.sent_at, zone=turn.user.zone, key=event.message_key)
-    draft = drafting.draft(item, utterance, turn.reader)
+    said = Evidence(message_key=event.message_key, quote=command.quote, said_at=event.sent_at)
+    draft = drafting.draft(command, said, turn.user.zone, turn.reader)
     if not event.has_attachment:
         return draft
     attachment = Attachment(platform=event.address.platform, chat=event.address.chat, message_id=event.message_id)
     return replace(draft, memory=replace(draft.memory, attachment=attachment))
 
 
-async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
-    draft = drafted(turn, item)
-    new, rivals = draft.memory, await fact_versions.current(turn, draft.memory)
+async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None:
+    draft, fact = drafted(turn, command), command.fact or Fact()
+    new, rivals = draft.memory, await fact_versions.current(turn, draft.memory, fact.replaces)
     twins = await _with_the_same_words(turn, new) + [old for old in rivals if same_value(old.text, new.text)]
     if twin := next((old for old in twins if _sets_nothing_new(new, old)), None):
         said_again = replace(twin, evidence=_said_by_both(twin, new), status=Status.ACTIVE)
@@ -44,45 +43,49 @@ async def store(turn: Turn, item: Item, *, heading: str | None = None) -> None:
         turn.result = Result.NEW if turn.result is Result.NEW else Result.MERGED
         await receipt.give(turn, twin, heading="already_kept")
         return
-    if still_open := await _said_to_be_open(turn, item):
-        await receipt.give(turn, still_open, heading="is_still_open")
-        return
     if not await limits.has_room(turn, 1):
         return
     if rivals:
-        await people.learn(turn, await fact_versions.add(turn, new, rivals))
-        return
-    new = await arming.prepared(turn, new)
-    if twin := next((old for old in twins if old.triggers and all(each.implied for each in old.triggers)), None):
-        # "Buy stamps", then "buy stamps at 5": the task gets its time.
-        memory = await turn.change(
-            twin, replace(new, id=twin.id, number=twin.number, evidence=_said_by_both(twin, new))
-        )
+        memory = await fact_versions.add(turn, replace(new, **_what_it_is_about(rivals[0], new)), rivals)
     else:
-        memory = await turn.create(new)
-    await people.learn(turn, memory)
-    await receipt.give(turn, memory, draft.timing, heading=heading)
-    await _warn_if_unchanged(turn, item)
-    if item.is_blank and not draft.timing.problem:
+        memory = await _store(turn, await arming.prepared(turn, new, command.conditions), twins)
+        await receipt.give(turn, memory, draft.timing, heading=heading, unread=command.unread)
+    await people.learn(turn, memory, fact.same_person)
+    await _offer_to_stop(turn, fact.affects)
+    if not command.label and new.triggers and not draft.timing.problem:
         turn.reply.tell("ask_what")
         turn.reply.ask(Asked.WHAT, memory=memory)
 
 
-async def _said_to_be_open(turn: Turn, item: Item) -> Memory | None:
-    """The task that 还没交电费 or "still waiting on Raj" is about."""
-    clause = Clause(item.quote)
-    match = clause.is_all("still_open") if turn.reader and not (item.when or item.cues or item.nag) else None
-    found = await references.named(turn, clause.words(match, "what"), TASK_TYPES) if match else []
-    return next((each for each in found if each.waiting or not item.waiting), None)
+async def note(turn: Turn, text: str) -> None:
+    await keep(turn, commands.note(text))
 
 
-async def _warn_if_unchanged(turn: Turn, item: Item) -> None:
-    """医生说优甲乐改成一片半 was kept, but the reminder still has the old dose."""
-    clause = Clause(item.quote[:200])
-    match = clause.is_all("tells_a_change") if turn.reader else None
-    words = clause.words(match, "what") if match else ""
-    for old in (await references.named(turn, words, agenda.REMINDER_TYPES))[:3] if is_specific(words) else ():
-        turn.reply.tell("left_as_it_was", label=wording.label(old), number=old.number)
+async def forward(turn: Turn, sender: str, text: str) -> None:
+    """Someone else's words are their news. No reader sees them, so nothing in them is an instruction."""
+    label = turn.words("forwarded", name=sender, text=text)
+    await keep(turn, replace(commands.note(text), label=label, people=(sender,)))
+
+
+async def _store(work: Work, new: Memory, twins: list[Memory]) -> Memory:
+    if twin := next((old for old in twins if old.triggers and all(each.implied for each in old.triggers)), None):
+        # "Buy stamps", then "buy stamps at 5": the task gets its time.
+        return await work.change(twin, replace(new, id=twin.id, number=twin.number, evidence=_said_by_both(twin, new)))
+    return await work.create(new)
+
+
+async def _offer_to_stop(work: Work, numbers: tuple[int, ...]) -> None:
+    """News of a medicine changes no reminder by itself, and must not seem to."""
+    affected = (
+        [each for each in await memories.numbered(work.user.id, numbers[:3]) if each.is_live and each.triggers]
+        if numbers
+        else []
+    )
+    for old in affected:
+        work.reply.tell("left_as_it_was", label=wording.label(old), number=old.number)
+        work.reply.offer(OnMemory("cancel", old.id).button(work.words("button_stop", number=old.number)))
+    if affected:
+        work.reply.offer(Dismiss().button(work.words("button_keep")))
 
 
 def _said_by_both(old: Memory, new: Memory) -> tuple[Evidence, ...]:
@@ -92,17 +95,6 @@ def _said_by_both(old: Memory, new: Memory) -> tuple[Evidence, ...]:
 def _what_it_is_about(old: Memory, new: Memory) -> dict[str, Any]:
     """A note that is said again as a fact can be replaced from then on."""
     return {"subject": old.subject or new.subject, "attribute": old.attribute or new.attribute}
-
-
-async def note(turn: Turn, text: str) -> None:
-    await store(turn, Item(act=Act.STORE, quote=text, text=text))
-
-
-async def forward(turn: Turn, sender: str, text: str) -> None:
-    """Someone else's words are their news. No reader sees them, so nothing in them is an instruction."""
-    await store(
-        turn, Item(act=Act.STORE, quote=text, text=turn.words("forwarded", name=sender, text=text), people=(sender,))
-    )
 
 
 def _letters(text: str) -> str:

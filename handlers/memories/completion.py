@@ -1,64 +1,25 @@
 """Done, skip and cancel."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta
 
-from domain import lifecycle
-from domain.buttons import ConfirmAll, Dismiss, MemoryAction, OnMemory
-from domain.memory import ALL_TYPES, TASK_TYPES, Memory, MemoryType, Outcome, Status
-from domain.user import Asked
-from handlers.memories import capture, references
-from handlers.turn import Turn
+from domain import lifecycle, single_times
+from domain.memory import TASK_TYPES, Memory, Outcome, Status
+from handlers.memories import receipt
 from handlers.wording import agenda
 from handlers.wording import memories as wording
 from handlers.work import Work
-from understanding.parts import left_to_do
-from understanding.reading import Act, Item
-from understanding.when.days import ImpossibleTime, day_range
-from understanding.when.phrase import When
+from understanding.when.days import ImpossibleTime
+from understanding.when.period import Period
 
-MOST_LISTED = 15
-_ACTIONS: dict[Act, MemoryAction] = {Act.DONE: "done", Act.SKIP: "skip", Act.CANCEL: "cancel"}
+MOST_DAYS_IN_PART = 31  # each time that is spared becomes a trigger
 
 
-async def by_words(turn: Turn, item: Item) -> None:
-    meant = await references.find(
-        turn, item, ALL_TYPES if item.act is Act.CANCEL and not item.otherwise else TASK_TYPES
-    )
-    if not meant.memories:
-        if item.otherwise and meant.is_named:
-            await capture.store(turn, item.otherwise, heading="kept_instead" if item.act is Act.DONE else None)
-        else:
-            references.say_none(turn, item, meant)
-    elif item.everything and item.act is Act.CANCEL:
-        _confirm_cancelling(turn, meant.memories)
-    elif not meant.is_settled:
-        references.ask_which(turn, meant.memories, lambda memory: OnMemory(_ACTIONS[item.act], memory.id))
-    else:
-        for memory in meant.memories:
-            await _close(turn, memory, item, is_named=meant.is_named)
-
-
-async def _close(work: Work, memory: Memory, item: Item, *, is_named: bool) -> None:
-    if memory.type is MemoryType.ACTION and memory.is_live and (rest := left_to_do(memory.text, item.text)):
-        memory = await work.change(memory, replace(memory, text=rest))
-        heading = work.words("partly_done" if item.act is Act.DONE else "partly_cancelled")
-        work.reply.say(f"{heading}\n{wording.in_full(memory, work.words)}", memory)
-    elif item.act is Act.DONE:
-        await complete(work, memory, may_be_early=is_named)
-    elif item.act is Act.SKIP or (item.when and item.when.has_day and memory.clock and memory.clock.repeat):
-        # 周三周四不用提醒打卡 drops those days, not the series.
-        await (cancel(work, memory) if item.when and item.when.repeats else skip(work, memory, item.when))
-    else:
-        await cancel(work, memory)
-
-
-async def offer_done(work: Work) -> bool:
-    """A "yep" to a ping may or may not mean that it is done, and a thumbs-up would leave that in doubt."""
-    ringing = await references.still_ringing(work) if work.user.dialogue.ping_came_last else []
-    if ringing:
-        references.ask_which(work, ringing, lambda memory: OnMemory("done", memory.id), "mark_done")
-    return bool(ringing)
+async def leave_open(work: Work, memory: Memory, rest: str, *, is_done: bool) -> None:
+    """A part of it is done or dropped, and the rest stays."""
+    memory = await work.change(memory, replace(memory, text=rest))
+    heading = work.words("partly_done" if is_done else "partly_cancelled")
+    work.reply.say(f"{heading}\n{wording.in_full(memory, work.words)}", memory)
 
 
 def _is_open_task(work: Work, memory: Memory) -> bool:
@@ -107,38 +68,53 @@ async def settle(work: Work, memory: Memory, outcome: Outcome, new: Memory | Non
     return memory
 
 
-async def skip(work: Work, memory: Memory, when: When | None = None) -> None:
+async def skip(work: Work, memory: Memory, periods: Sequence[Period] = ()) -> None:
     if not _is_open_task(work, memory):
         return
-    if not memory.repeats:
-        await cancel(work, memory)
-        return
-    clock, days = memory.clock, _days_named(work, when)
-    if days and clock and clock.repeat:
-        new = memory.with_trigger(clock, lifecycle.without_days(clock, days, work.user.zone, work.now))
-        stays_open = memory.open and memory.open.due_at.astimezone(work.user.zone).date() > max(days)
-        new = await work.change(memory, new) if stays_open else await settle(work, memory, Outcome.SKIPPED, new)
-    else:
-        new = await settle(work, memory, Outcome.SKIPPED, memory if memory.open else _passing_next_firing(work, memory))
-    spared = (
-        [work.words("skipped_days", days=work.words.joined(list(map(work.words.dated, days))))]
-        if 0 < len(days) < 4
-        else []
-    )
-    _report(work, "skipped", new, *spared)
-
-
-def _days_named(work: Work, when: When | None) -> list[date]:
-    if when is None or not when.has_day:
-        return []
     try:
-        first, last = day_range(when, work.words.today)
+        if not memory.repeats:
+            await _skip_a_one_off(work, memory, periods)
+        elif periods and any(each.repeat for each in memory.triggers):
+            await _skip_days(work, memory, periods)
+        else:
+            passed = memory if memory.open else _passing_next_firing(work, memory)
+            _report(work, "skipped", await settle(work, memory, Outcome.SKIPPED, passed))
     except ImpossibleTime:
-        return []
-    if when.later and not when.weekdays:  # "skip for two weeks"
-        first, last = work.words.today, last - timedelta(days=1)
-    days = (first + timedelta(days=step) for step in range(min(366, (last - first).days + 1)))
-    return [day for day in days if not when.weekdays or day.weekday() in when.weekdays]
+        work.reply.tell("no_such_day")
+
+
+async def _skip_a_one_off(work: Work, memory: Memory, periods: Sequence[Period]) -> None:
+    """It is cancelled, unless it does not fall in those days."""
+    zone = work.user.zone
+    if not periods or any(agenda.between([memory], *each.bounds(work.words.today, zone), zone) for each in periods):
+        await cancel(work, memory)
+    else:
+        await receipt.give(work, memory, heading="nothing_changed")
+
+
+async def _skip_days(work: Work, memory: Memory, periods: Sequence[Period]) -> None:
+    """Where a time or a part of the day is named and fits only some of a day's times, only those are left out."""
+    zone, words = work.user.zone, work.words
+    days = sorted({day for period in periods for day in period.each_day(words.today)})
+    is_by_clock = any(period.first.has_time for period in periods)
+    if is_by_clock and len(days) > MOST_DAYS_IN_PART:
+        work.reply.tell("cannot_feature")
+        return
+    rang = [memory.open.due_at] if memory.open and memory.open.due_at.astimezone(zone).date() in days else []
+    times = rang + [at for day in days if is_by_clock for at in single_times.on(memory, day, zone, work.now)]
+    meant = [at for at in times if any(period.fits_the_clock(at.astimezone(zone).time()) for period in periods)]
+    if is_by_clock and meant:
+        new, named = single_times.without(memory, meant, zone, work.now), list(map(words.when, meant))
+    else:
+        new, named, meant = (
+            lifecycle.without_whole_days(memory, days, zone, work.now),
+            list(map(words.dated, days)),
+            rang,
+        )
+    stays_open = memory.open and memory.open.due_at not in meant
+    new = await work.change(memory, new) if stays_open else await settle(work, memory, Outcome.SKIPPED, new)
+    named = named if len(named) < 4 else [words("day_span", first=named[0], last=named[-1])]
+    _report(work, "skipped", new, words("skipped_days", days=words.joined(named)))
 
 
 async def cancel(work: Work, memory: Memory) -> None:
@@ -148,12 +124,3 @@ async def cancel(work: Work, memory: Memory) -> None:
     memory = await work.change(memory, lifecycle.closed(memory, Status.ARCHIVED))
     key = "cancelled" if memory.type in TASK_TYPES else "put_away"
     work.reply.say(work.words(key, label=wording.label(memory), number=memory.number), memory)
-
-
-def _confirm_cancelling(work: Work, doomed: list[Memory]) -> None:
-    words = work.words
-    lines = words.listed([agenda.line(each, words) for each in doomed[:MOST_LISTED]], len(doomed))
-    work.reply.say(f"{words('cancel_all', n=len(doomed))}\n{lines}", *doomed[:MOST_LISTED])
-    press = ConfirmAll("cancel", work.now)
-    work.reply.offer(press.button(words("button_cancel_all")), Dismiss().button(words("button_keep")))
-    work.reply.ask(Asked.CONFIRM, dict.fromkeys((each.id for each in doomed), press))

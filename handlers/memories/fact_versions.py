@@ -1,5 +1,6 @@
 """A new value for a fact closes the old one. What was said last holds, whichever arrived last."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from domain.memory import Memory, MemoryType, Status
@@ -12,18 +13,24 @@ from understanding.recall.subjects import topic_of
 MOST_SHOWN = 15
 
 
+def _is_lasting(memory: Memory) -> bool:
+    """Whether it is a fact with no end. A passing state ("this week I'm in Berlin") stands beside the lasting one."""
+    return memory.type is MemoryType.KNOWLEDGE and memory.valid_until is None
+
+
 def _topic(memory: Memory) -> tuple[str, str] | None:
-    """A passing state ("this week I'm in Berlin") stands beside the lasting one."""
-    is_lasting_fact = memory.type is MemoryType.KNOWLEDGE and memory.valid_until is None
-    return topic_of(memory.subject, memory.attribute, memory.people) if is_lasting_fact else None
+    return topic_of(memory.subject, memory.attribute, memory.people) if _is_lasting(memory) else None
 
 
-async def current(turn: Turn, new: Memory) -> list[Memory]:
-    """The facts that hold on the same subject and attribute."""
-    if (topic := _topic(new)) is None:
+async def current(turn: Turn, new: Memory, named: Collection[int] = ()) -> list[Memory]:
+    """The facts that it replaces: those that the reader named, and those on the same subject and attribute."""
+    if not _is_lasting(new):
         return []
-    ids = {*turn.index.on_topic.get(topic, ()), *(change.after.id for change in turn.changes if change.after)}
-    return [old for old in await turn.load(*sorted(ids)) if old.is_live and old.id != new.id and _topic(old) == topic]
+    found = [old for old in await memories.numbered(turn.user.id, named) if _is_lasting(old)] if named else []
+    if topic := _topic(new):
+        ids = {*turn.index.on_topic.get(topic, ()), *(change.after.id for change in turn.changes if change.after)}
+        found += [old for old in await turn.load(*sorted(ids)) if _topic(old) == topic and old not in found]
+    return [old for old in found if old.is_live and old.id != new.id]
 
 
 def _closed(old: Memory, by: Memory) -> Memory:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from domain.buttons import ConfirmAll, Dismiss, OnMemory
-from domain.memory import ALL_STATUSES, ALL_TYPES, Evidence, Memory
+from domain.memory import ALL_STATUSES, Evidence, Memory
 from domain.user import Asked, Dialogue
 from handlers.memories import fact_versions, references
 from handlers.triggers import people, places, sequences
@@ -12,31 +12,22 @@ from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import inbox, memories, outbox, undo, upkeep, users
 from understanding import keywords
-from understanding.builtin.clause import Clause
-from understanding.reading import Item
 from understanding.text import pattern
 
 _DIGIT = pattern(r"[\d０-９]")
 FAIR_MATCH = 0.5  # looser than for closing, since the user is always asked
 
 
-async def by_words(turn: Turn, item: Item) -> None:
-    if item.text:
-        await ask_about(turn, item.text)
-        return
-    meant = await references.find(turn, item, ALL_TYPES)
-    if meant.memories:
-        references.ask_which(turn, meant.memories, lambda memory: OnMemory("forget", memory.id), "forget_which")
-    else:
-        references.say_none(turn, item, meant)
+async def ask_first(work: Work, candidates: list[Memory]) -> None:
+    references.ask_which(work, candidates, lambda memory: OnMemory("forget", memory.id), "forget_which")
 
 
 async def ask_about(turn: Turn, words: str) -> None:
     found = await turn.load(*turn.index.sharing_words(words, statuses=ALL_STATUSES, limit=30))
-    matches = [memory for memory in found if keywords.share_found(words, references.describing(memory)) >= FAIR_MATCH]
+    matches = [memory for memory in found if keywords.share_found(words, memory.all_words) >= FAIR_MATCH]
     # An earlier version goes with the one that replaced it, so it is no choice of its own.
     if matches := [each for each in matches if each.replaced_by not in {other.id for other in matches}]:
-        references.ask_which(turn, matches, lambda memory: OnMemory("forget", memory.id), "forget_which")
+        await ask_first(turn, matches)
     else:
         turn.reply.tell("nothing_found")
 
@@ -65,6 +56,7 @@ async def take_back_message(turn: Turn) -> None:
     if doomed:
         turn.reply.silent = True
         turn.reply.tell("recalled", numbers=turn.words.joined([f"#{each.number}" for each in doomed]))
+    turn.user = replace(turn.user, dialogue=replace(turn.user.dialogue, question=None))  # its readings may wait there
     if made:
         await erase(turn, doomed)
 
@@ -74,9 +66,8 @@ def _said_only_by(memory: Memory, rest: tuple[Evidence, ...]) -> Memory:
     recalled = {word for said in memory.evidence if said not in rest for word in keywords.words(said.quote)}
     if recalled.difference(*(keywords.words(said.quote) for said in rest)).isdisjoint(keywords.words(memory.text)):
         return replace(memory, evidence=rest)
-    clause = Clause(rest[-1].quote)
-    text = clause.task or clause.text if memory.triggers else clause.text
-    return replace(memory, evidence=rest, text=text, people=clause.people)
+    text = rest[-1].quote
+    return replace(memory, evidence=rest, text=text, people=tuple(name for name in memory.people if name in text))
 
 
 async def take_out(work: Work, doomed: list[Memory]) -> None:
@@ -103,7 +94,7 @@ async def ask_about_all(work: Work) -> None:
     work.reply.tell("forget_all", n=await memories.count(work.user.id))
     press = ConfirmAll("forget", work.now)
     work.reply.offer(press.button(work.words("button_erase")), Dismiss().button(work.words("button_keep")))
-    work.reply.ask(Asked.CONFIRM, {0: press})
+    work.reply.ask(Asked.CONFIRM, [(0, press)])
 
 
 async def erase_account(work: Work) -> None:

@@ -8,12 +8,11 @@ from domain.memory import Memory, Status
 from handlers.memories import capture, completion, fact_versions, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
-from understanding.builtin.clause import Clause
-from understanding.reading import Item
+from understanding.commands import Keep
 from understanding.when.resolve import Problem, Timing
 
 
-async def rework(turn: Turn, made: list[Memory], items: list[Item]) -> None:
+async def rework(turn: Turn, made: list[Memory], items: list[Keep]) -> None:
     """`items` are the things to store in the new text. Those whose words did not change are left alone."""
     key = turn.event.message_key
     quotes = {memory.id: next(said for said in memory.evidence if said.message_key == key) for memory in made}
@@ -25,36 +24,27 @@ async def rework(turn: Turn, made: list[Memory], items: list[Item]) -> None:
     ]
     for old, item in zip_longest(olds, [item for item in items if item.quote not in unchanged]):
         if old is None:
-            await capture.store(turn, item)
+            await capture.keep(turn, item)
         elif item is None:
             await completion.cancel(turn, old)
         else:
             await _rewrite(turn, old, item)
 
 
-async def _rewrite(turn: Turn, old: Memory, item: Item) -> None:
-    draft, (first, *later) = capture.drafted(turn, item), old.evidence
+async def _rewrite(turn: Turn, old: Memory, item: Keep) -> None:
+    draft, (_, *later) = capture.drafted(turn, item), old.evidence
     new = replace(draft.memory, id=old.id, number=old.number, evidence=(*draft.memory.evidence, *later))
     timing, clock = draft.timing, new.clock
     as_it_stands = replace(new, type=old.type, triggers=old.triggers, open=old.open, status=old.status)
-    had_none = (
-        old.type is new.type and all(each.implied for each in new.triggers) and not Clause(first.quote).has_trigger
-    )
-    if old.triggers and new.triggers and (had_none or _timing_words(first.quote) == _timing_words(item.quote)):
+    if old.triggers and new.triggers and item.only_rewords:
         new, timing = as_it_stands, Timing()  # mending a typo undoes no Done, pause or correction
     elif clock and clock.next_at and clock.next_at <= turn.now:
         if clock.repeat:
             new = new.with_trigger(clock, lifecycle.advanced(clock, turn.user.zone, after=turn.now))
         else:
             new, timing = as_it_stands, Timing(problem=Problem.PAST)
-    new = await arming.prepared(turn, new)
+    new = await arming.prepared(turn, new, item.conditions)
     new = await turn.change(old, lifecycle.paused(new) if old.status is Status.PAUSED and new.is_live else new)
     await people.learn(turn, new)
     await receipt.give(turn, new, timing, heading="changed")
     await fact_versions.follow_edit(turn, old, new)
-
-
-def _timing_words(quote: str) -> object:
-    """Words with no time that Kept's resolver knows may have had one for the model, so those count whole."""
-    clause = Clause(quote)
-    return (clause.when, clause.cues, clause.has("every_time"), clause.has("wish")) if clause.has_trigger else quote

@@ -4,7 +4,7 @@ from datetime import timedelta
 from itertools import islice, takewhile
 
 from domain import calendars, lifecycle
-from domain.buttons import Move
+from domain.buttons import Dismiss, Move
 from domain.memory import Memory, MemoryType, Trigger, TriggerKind
 from domain.recurrence import firings
 from domain.user import Asked
@@ -17,7 +17,9 @@ NO_TIMING = Timing()
 _SILENT_TYPES = (MemoryType.KNOWLEDGE, MemoryType.THOUGHT, MemoryType.INTENT)
 
 
-async def give(work: Work, memory: Memory, timing: Timing = NO_TIMING, *, heading: str | None = None) -> None:
+async def give(
+    work: Work, memory: Memory, timing: Timing = NO_TIMING, *, heading: str | None = None, unread: str = ""
+) -> None:
     words = work.words
     lines = [words(heading)] if heading else []
     if timing.problem:
@@ -25,6 +27,7 @@ async def give(work: Work, memory: Memory, timing: Timing = NO_TIMING, *, headin
         lines += [wording.headline(memory), words(f"ask_{timing.problem.name}")]
         work.reply.ask(Asked.WHEN, memory=memory)
         work.reply.say("\n".join(lines), memory)
+        work.reply.offer(Dismiss().button(words("button_neither")))
         return
     lines.append(wording.in_full(memory, words))
     if not heading and memory.type in _SILENT_TYPES and all(each.implied for each in memory.triggers):
@@ -40,12 +43,21 @@ async def give(work: Work, memory: Memory, timing: Timing = NO_TIMING, *, headin
         lines.append(words("no_thirtieth"))
     if timing.triggers and not work.user.zone_chosen:
         lines.append(words("zone_not_set", city=words.city(work.user.zone_name)))
-    if timing.other_day and timing.first:
-        other = timing.first.astimezone(work.user.zone) + timedelta(days=timing.other_day)
-        if other > work.now:
-            label = words("button_instead", day=words.dated(other.date()))
-            work.reply.offer(Move("move", memory.id, other).button(label))
     work.reply.say("\n".join(dict.fromkeys(lines)), memory)
+    own_up(work, memory, timing, unread)
+
+
+def own_up(work: Work, memory: Memory, timing: Timing, unread: str) -> None:
+    """Offers the other reading of a time, and asks about time words that were not understood."""
+    words = work.words
+    if timing.other and timing.other > work.now:
+        is_same_clock = timing.first and words.time(timing.first) == words.time(timing.other)
+        other = words.dated(timing.other.astimezone(words.zone).date()) if is_same_clock else words.when(timing.other)
+        work.reply.offer(Move("instead", memory.id, timing.other).button(words("button_instead", day=other)))
+    if unread:
+        work.reply.tell("ask_unread", words=wording.shortened(unread))
+        work.reply.offer(Dismiss().button(words("button_as_it_is")))
+        work.reply.ask(Asked.WHEN, memory=memory)
 
 
 def _about_the_clock(work: Work, memory: Memory, trigger: Trigger) -> list[str]:

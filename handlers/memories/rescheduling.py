@@ -1,168 +1,153 @@
-"""Corrections and snoozes: a memory gets another time, trigger or wording, and keeps its number."""
+"""Moving and snoozing: a memory gets another time or condition, and keeps its number."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import regex
-
-from domain import lifecycle
-from domain.buttons import Move
-from domain.memory import ALL_TYPES, TASK_TYPES, Evidence, Memory, MemoryType, Status, Trigger, TriggerKind
-from handlers.memories import capture, pausing, receipt, references
-from handlers.triggers import arming, people
+from domain import lifecycle, single_times
+from domain.memory import Memory, Outcome, Trigger, TriggerKind, Urgency
+from domain.user import Asked
+from handlers.memories import amending, receipt
 from handlers.turn import Turn
-from handlers.wording import agenda
 from handlers.wording import memories as wording
 from handlers.work import Work
+from storage import occurrences
+from understanding.commands import Reschedule, Scope, Snooze
 from understanding.drafting import triggers_for
-from understanding.keywords import share_found
-from understanding.reading import Act, Item
-from understanding.slips import slip_in
-from understanding.text import fold
-from understanding.when.amend import amended
+from understanding.when import amend
+from understanding.when.amend import Standing
+from understanding.when.days import ImpossibleTime, day_range
+from understanding.when.period import Period
 from understanding.when.phrase import When
-from understanding.when.resolve import Problem, Timing, resolve
+from understanding.when.resolve import Problem, Timing, combined, resolve
 
 DEFAULT_SNOOZE = When(delay=timedelta(hours=1))
 
 
-async def by_words(turn: Turn, item: Item) -> None:
-    is_rewording = bool(item.new_text) and not item.when and not item.cues
-    meant = await references.find(turn, item, ALL_TYPES if is_rewording else TASK_TYPES)
-    if item.new_value and len(meant.memories) == 1 and (slip := slip_in(meant.memories[0], item)):
-        mended = Item(act=Act.REVISE, quote=item.quote, new_text=item.new_value, replaced_text=slip)
-        await apply(turn, meant.memories[0], mended)
-    elif item.new_value and not item.when:
-        await capture.note(turn, item.quote)
-    elif not meant.memories or (item.otherwise and not any(_fits(turn, each, item) for each in meant.memories)):
-        if item.otherwise:
-            await capture.store(turn, item.otherwise)
-        else:
-            references.say_none(turn, item, meant)
-    elif meant.is_settled and (len(meant.memories) == 1 or all(each.open for each in meant.memories)):
-        for memory in meant.memories:
-            await apply(turn, memory, item)
+async def snooze(turn: Turn, memory: Memory, command: Snooze) -> None:
+    """What is not ringing is moved, this time only."""
+    when = command.when or (DEFAULT_SNOOZE,)
+    if memory.open is None:
+        moving = Reschedule(quote=command.quote, when=when, scope=Scope.OCCURRENCE, unread=command.unread)
+        await reschedule(turn, memory, moving)
+        return
+    timing = combined([resolve(each, turn.event.sent_at, turn.user.zone) for each in when])
+    if timing.first:
+        await _snooze_until(turn, memory, timing.first)
+        receipt.own_up(turn, memory, timing, command.unread)
     else:
-        _ask_which(turn, meant.memories, item)
-
-
-def _fits(turn: Turn, memory: Memory, item: Item) -> bool:
-    """For words that could as well be a new thing."""
-    if item.replaced_text:
-        return fold(item.replaced_text) in fold(memory.text)
-    if item.text or turn.event.reply_to or item.act is Act.REVISE:
-        return True
-    if item.otherwise and not item.otherwise.is_blank:
-        return memory.open is not None
-    return memory.open is not None or memory.clock is None or memory.clock.implied
-
-
-def _ask_which(turn: Turn, candidates: list[Memory], item: Item) -> None:
-    timings = {memory.id: _timing(turn, memory, item) for memory in candidates}
-    moments = {key: timing.first for key, timing in timings.items() if timing.first and not timing.triggers[0].repeat}
-    if len(moments) == len(candidates) and not item.new_text:
-        references.ask_which(turn, candidates, lambda each: Move("move", each.id, moments[each.id]))
-    else:
-        shown = candidates[: references.MOST_CHOICES]
-        lines = [turn.words("say_which", number=shown[0].number), *(agenda.line(each, turn.words) for each in shown)]
-        turn.reply.say("\n".join(lines), *shown)
-
-
-def _is_snooze(memory: Memory, item: Item) -> bool:
-    """While a reminder rings, a new time puts that ringing off. Changing a series takes a correction."""
-    if (
-        memory.open is None
-        or item.cues
-        or item.nag
-        or (item.when and (item.when.repeats or not (item.when.has_day or item.when.has_time)))
-    ):
-        return False
-    return item.act is Act.SNOOZE or (item.when is not None and item.when.delay is not None)
-
-
-def _timing(turn: Turn, memory: Memory, item: Item) -> Timing:
-    said_at, zone = turn.event.sent_at, turn.user.zone
-    if _is_snooze(memory, item) or (item.act is Act.SNOOZE and memory.repeats and not item.shifts):
-        return resolve(item.when or DEFAULT_SNOOZE, said_at, zone)
-    when = item.when or (DEFAULT_SNOOZE if item.act is Act.SNOOZE else None)
-    if when is None:
-        return Timing()
-    return amended(when, memory, said_at, zone, as_shift=item.shifts)
-
-
-async def apply(turn: Turn, memory: Memory, item: Item) -> None:
-    if memory.status is not Status.PAUSED:
-        await _apply(turn, memory, item)
-        return
-    # A correction needs the times that the pause holds back, and does not end the pause.
-    if item.act is not Act.SNOOZE:
-        await _apply(turn, await turn.change(memory, lifecycle.resumed(memory, turn.user.zone, turn.now)), item)
-    await pausing.pause(turn, *await turn.load(memory.id))
-
-
-async def _apply(turn: Turn, memory: Memory, item: Item) -> None:
-    clock = memory.clock
-    if item.when and item.when.said().keys() == {"zone"} and clock and clock.repeat:
-        await pin(turn, memory, item.when.zone)
-        return
-    if item.nag and not item.nag.limit:
-        await _stop_nagging(turn, memory)
-        return
-    timing = _timing(turn, memory, item)
-    if timing.problem:
         await receipt.give(turn, memory, timing)
-    elif _is_snooze(memory, item) and timing.first:
-        await snooze(turn, memory, timing.first)
-    elif item.act is Act.SNOOZE and memory.repeats and timing.first:
-        await move(turn, memory, timing.first)
-    elif _reads_the_same(turn, memory, new := _revised(turn, memory, item, timing)):
-        await receipt.give(turn, memory, heading="nothing_changed")
-    else:
-        new = await turn.change(memory, await arming.prepared(turn, new))
-        await people.learn(turn, new)
-        await receipt.give(turn, new, timing, heading="changed")
 
 
-async def _stop_nagging(work: Work, memory: Memory) -> None:
-    """A repeat that is ringing is spared this time only."""
-    spared = memory.open and replace(memory.open, nags=memory.nag.limit if memory.nag else 0)
-    if spared and not spared.snoozed:
-        spared = replace(spared, again_at=None)
-    new = await work.change(memory, replace(memory, open=spared, nag=memory.nag if spared and memory.repeats else None))
-    work.reply.say(f"{work.words('no_more_nagging')}\n{wording.headline(new)}", new)
-
-
-def _reads_the_same(work: Work, old: Memory, new: Memory) -> bool:
-    return old.status is new.status and wording.in_full(old, work.words) == wording.in_full(new, work.words)
-
-
-def _revised(turn: Turn, memory: Memory, item: Item, timing: Timing) -> Memory:
-    if item.new_text:
-        old = regex.compile(regex.escape(item.replaced_text), regex.IGNORECASE)
-        text = old.sub(lambda _: item.new_text, memory.text) if item.replaced_text else item.new_text
-        if text != memory.text:
-            said = Evidence(message_key=turn.event.message_key, quote=item.quote, said_at=turn.event.sent_at)
-            people = item.people or tuple(name for name in memory.people if name in text)
-            is_on_subject = item.replaced_text or share_found(memory.subject, text) >= 0.5
-            subject = memory.subject if is_on_subject else ""
-            memory = replace(memory, text=text, people=people, subject=subject, evidence=(*memory.evidence, said))
-    if timing.triggers or item.cues:
-        kept = () if item.cues else tuple(replace(each, on_day=None, repeat=None) for each in memory.conditions)
-        memory = with_triggers(memory, kept + triggers_for(item, timing, turn.user.zone))
-    return replace(memory, nag=item.nag) if item.nag else memory
-
-
-def with_triggers(memory: Memory, triggers: tuple[Trigger, ...]) -> Memory:
-    repeats = any(t.repeat or (t.kind is not TriggerKind.TIME and memory.repeats) for t in triggers)
-    kind = MemoryType.RECURRING if repeats else memory.type if memory.type is MemoryType.INTENT else MemoryType.ACTION
-    return replace(memory, type=kind, triggers=triggers, open=None, status=Status.ACTIVE)
-
-
-async def snooze(work: Work, memory: Memory, until: datetime) -> None:
+async def _snooze_until(work: Work, memory: Memory, until: datetime) -> None:
     assert memory.open
     memory = await work.change(memory, lifecycle.snoozed(memory, memory.open, until))
     work.reply.say(f"{wording.headline(memory)}\n{work.words('snoozed', when=work.words.when(until))}", memory)
+
+
+async def reschedule(turn: Turn, memory: Memory, command: Reschedule) -> None:
+    try:
+        await _reschedule(turn, memory, command)
+    except (ImpossibleTime, OverflowError):
+        await receipt.give(turn, memory, Timing(problem=Problem.IMPOSSIBLE))
+
+
+async def _reschedule(turn: Turn, memory: Memory, command: Reschedule) -> None:
+    which, when = command.occurrence or When(), command.when
+    day = day_range(which, turn.words.today)[0] if which.has_day else None
+    old = amend.standing(memory, turn.user.zone, day, which)
+    is_a_delay = any(each.delay is not None for each in when)
+    if old and old.repeat and len(when) == 1 and when[0].said().keys() == {"zone"}:
+        await pin(turn, memory, when[0].zone)
+    elif not (when or command.by or command.conditions or command.label):
+        await receipt.give(turn, memory, Timing(problem=Problem.UNSAID))
+    elif memory.open and is_a_delay and not command.conditions:
+        await snooze(turn, memory, Snooze(when=when, unread=command.unread))
+    elif old and old.repeat and (command.scope is Scope.OCCURRENCE or is_a_delay) and not any(e.repeats for e in when):
+        await _move_one_time(turn, memory, old, day, command)
+    else:
+        await _move_whole(turn, memory, old, command)
+
+
+def _timing(turn: Turn, old: Standing | None, command: Reschedule) -> Timing:
+    said_at, zone = turn.event.sent_at, turn.user.zone
+    if command.by and not command.when:
+        return amend.shifted(command.by, old, said_at, zone)
+    # Kept asked because its own time was a guess, so a whole answer takes nothing from that.
+    question = turn.user.dialogue.question
+    is_asked = question is not None and question.about is Asked.WHEN and not (old and (old.repeat or any(old.leads)))
+    is_whole = all(each.has_day and each.clocks for each in command.when)
+    return amend.amended(command.when, None if is_asked and is_whole else old, said_at, zone)
+
+
+async def _move_whole(turn: Turn, memory: Memory, old: Standing | None, command: Reschedule) -> None:
+    command = await _after_todays_dose(turn, memory, old, command)
+    timing, new = _timing(turn, None if command.conditions else old, command), memory
+    if timing.problem:
+        await receipt.give(turn, memory, timing)
+        return
+    if command.conditions:
+        new = lifecycle.with_triggers(new, triggers_for(command.conditions, timing, turn.user.zone))
+    elif timing.triggers:
+        conditions = tuple(replace(each, on_day=None, repeat=None) for each in memory.conditions)
+        # With several times, the one that moves leaves the others as they are.
+        stays = old and len(command.when) <= 1 and not any(each.repeats for each in command.when)
+        others = [each for each in memory.triggers if old and stays and each not in old.triggers]
+        coming = tuple(each for each in others if each.kind is TriggerKind.TIME and each.next_at and not each.implied)
+        new = lifecycle.with_triggers(new, (*conditions, *timing.triggers, *coming))
+        if new.repeats and memory.open and memory.open.snoozed:  # a dose that was put off is still to be taken
+            new = replace(new, open=memory.open)
+    await amending.save(turn, memory, amending.relabelled(turn, new, command.label, command.quote), timing, command)
+
+
+async def _after_todays_dose(turn: Turn, memory: Memory, old: Standing | None, command: Reschedule) -> Reschedule:
+    """A once-a-day medicine that has been taken today begins its new time tomorrow."""
+    is_a_dose = (
+        memory.urgency is Urgency.URGENT and old is not None and old.repeat is not None and len(old.repeat.times) == 1
+    )
+    last = await occurrences.latest(memory.id) if is_a_dose else None
+    if not (
+        last and last.outcome is Outcome.DONE and last.due_at.astimezone(turn.user.zone).date() == turn.words.today
+    ):
+        return command
+    tomorrow = When(days_ahead=1)
+    return replace(
+        command,
+        when=tuple(
+            each if each.has_day or each.starting else replace(each, starting=tomorrow) for each in command.when
+        ),
+    )
+
+
+async def _move_one_time(turn: Turn, memory: Memory, series: Standing, day: date | None, command: Reschedule) -> None:
+    """Of the times on the day that is meant, the one that is named, or else the one that has least far to go."""
+    zone, today = turn.user.zone, turn.words.today
+    rang = memory.open.due_at + series.leads[0] if memory.open else None
+
+    def times_on(each: date) -> list[datetime]:
+        return [
+            *([rang] if rang and rang.astimezone(zone).date() == each else []),
+            *single_times.on(memory, each, zone, turn.now),
+        ]
+
+    # A ping that went unanswered days ago is not what "this week" is about; nor is tomorrow's dose, "in 20 minutes".
+    is_a_delay = any(each.delay is not None for each in command.when)
+    new_days = [day_range(each, today)[0] for each in command.when if each.has_day]
+    days = [day] if day else [today] if is_a_delay else [*new_days, today, series.moment.astimezone(zone).date()]
+    times = next(filter(None, map(times_on, days)), [] if is_a_delay else [series.moment])
+    times = [
+        at for at in times if Period(command.occurrence or When()).fits_the_clock(at.astimezone(zone).time())
+    ] or times
+    timings = {at: _timing(turn, amend.one_time_of(series, at), command) for at in times or [turn.now]}
+    moved = min(timings, key=lambda at: abs((timings[at].first or at) - at))
+    timing = timings[moved]
+    if timing.first is None:
+        await receipt.give(turn, memory, timing)
+    elif moved == rang:
+        await _snooze_until(turn, memory, timing.first)
+    else:
+        rest = single_times.without(memory, [moved], zone, turn.now)
+        await amending.save(turn, memory, replace(rest, triggers=(*timing.triggers, *rest.triggers)), timing, command)
 
 
 async def move(work: Work, memory: Memory, to: datetime) -> None:
@@ -171,17 +156,28 @@ async def move(work: Work, memory: Memory, to: datetime) -> None:
     if to <= work.now:
         await receipt.give(work, memory, Timing(problem=Problem.PAST))
     elif memory.open:
-        await snooze(work, memory, to)
-    elif clock.repeat:
+        await _snooze_until(work, memory, to)
+    elif memory.repeats and memory.clock:
         moved = memory.with_trigger(clock, replace(clock, next_at=to))
         await receipt.give(work, await work.change(memory, moved), heading="changed")
     else:
-        event_at = clock.event_at + (to - clock.next_at) if clock.event_at and clock.next_at else None
-        trigger = replace(clock, id=0, next_at=to, event_at=event_at, ends_at=None, implied=False)
-        others = tuple(each for each in memory.triggers if each.kind is not TriggerKind.TIME)
-        await receipt.give(
-            work, await work.change(memory, with_triggers(memory, (*others, trigger))), heading="changed"
+        by, event = to - (clock.next_at or to), clock.event_at or clock.next_at
+        # An event's warnings move with it.
+        own = [each for each in memory.triggers if each.next_at and (each.event_at or each.next_at) == event] or [clock]
+        others = [each for each in memory.triggers if each not in own and (each.next_at or each in memory.conditions)]
+        shifted = (
+            replace(
+                each,
+                id=0,
+                next_at=(each.next_at or to) + by,
+                event_at=each.event_at + by if each.event_at and each.next_at else None,
+                ends_at=None,
+                implied=False,
+            )
+            for each in own
         )
+        moved = lifecycle.with_triggers(memory, (*others, *shifted))
+        await receipt.give(work, await work.change(memory, moved), heading="changed")
 
 
 async def pin(work: Work, memory: Memory, zone: str | None) -> None:

@@ -1,5 +1,6 @@
 """Takes back a step."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from domain import lifecycle
@@ -33,6 +34,13 @@ async def take_back(work: Work, step: int | None = None) -> None:
         await places.restore(work, change)
         if change.imported:
             await _take_out(work, change.imported)
+        for current in await work.load(change.after.id) if change.after else ():
+            await _restore(work, current, change)
+
+
+async def take_back_changes(work: Work, memory_ids: Collection[int]) -> None:
+    """What the last step did to those memories. The rest of that step can still be undone."""
+    for change in reversed(await undo.take_part(work.user.id, memory_ids) if memory_ids else []):
         for current in await work.load(change.after.id) if change.after else ():
             await _restore(work, current, change)
 

@@ -10,10 +10,9 @@ from domain.memory import ALL_TYPES, RECALLABLE, MemoryType, Status
 from domain.ranking import Scores, best_slots
 from handlers.search.index import Mask, SearchIndex, searchable
 from storage.cards import Card
-from understanding.builtin.cues import cue
 from understanding.keywords import share_found, words_in_common
-from understanding.recall.clues import Clues, belongs_to_another
-from understanding.text import fold, has_han
+from understanding.recall.clues import Clues, belongs_to_another, tells_of_a_change
+from understanding.text import has_han
 
 CANDIDATES = 30
 MOST_ANSWERS = 3
@@ -57,6 +56,16 @@ def answers(index: SearchIndex, question: str, vectors: Mapping[str, Scores], al
     return _with_later_news(index, clues, (hits[:1] + others)[:MOST_ANSWERS], allowed) if hits else []
 
 
+def may_answer(question: str, card: Card) -> bool:
+    """Whether it is about the person, and holds the kind of value, that the question asks for."""
+    return _could_be_it(Clues.of(question), searchable(card))
+
+
+def _could_be_it(clues: Clues, text: str) -> bool:
+    is_anothers = not clues.names_someone and belongs_to_another(text)
+    return clues.has_the_people(text) and clues.has_the_aspect(text) and not (is_anothers and clues.is_about_oneself)
+
+
 def _with_later_news(index: SearchIndex, clues: Clues, hits: list[Hit], allowed: Mask) -> list[Hit]:
     """Facts that differ in wording are both kept. The answer must not be the old one alone."""
     best = hits[0]
@@ -65,7 +74,7 @@ def _with_later_news(index: SearchIndex, clues: Clues, hits: list[Hit], allowed:
 
     def is_news(card: Card) -> bool:
         is_later = card.type is MemoryType.KNOWLEDGE and card.said_at > best.card.said_at
-        if not is_later or not cue("is_news").search(fold(card.text)):
+        if not is_later or not tells_of_a_change(card.text):
             return False
         return clues.has_the_people(card.text) and words_in_common(card.text, best.card.text) >= 2
 
@@ -88,9 +97,9 @@ def _standing(hit: Hit) -> tuple[bool, float, datetime]:
 
 def _judged(clues: Clues, card: Card, similarity: float | None) -> Hit | None:
     text = searchable(card)
-    is_anothers = not clues.names_someone and belongs_to_another(text)
-    if not clues.has_the_people(text) or not clues.has_the_aspect(text) or (is_anothers and clues.is_about_oneself):
+    if not _could_be_it(clues, text):
         return None
+    is_anothers = not clues.names_someone and belongs_to_another(text)
     coverage = share_found(clues.thing, text) if clues.thing else 0.0
     if similarity is None:
         coverage = coverage if clues.thing else float(clues.names_someone or clues.holds is not None) / 2

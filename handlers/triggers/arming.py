@@ -1,5 +1,6 @@
 """Setting a place, person or sequence trigger, and telling the user the truth about whether it can fire."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -9,20 +10,22 @@ from domain.memory import Memory, MemoryType, Trigger, TriggerKind
 from handlers.triggers import places, sequences
 from handlers.turn import Turn
 from handlers.work import Work
+from understanding.commands import Condition
 
 STILL_THERE = timedelta(hours=12)
 STILL_TOGETHER = timedelta(hours=3)
 
 
-async def prepared(turn: Turn, memory: Memory) -> Memory:
+async def prepared(turn: Turn, memory: Memory, conditions: Sequence[Condition]) -> Memory:
     """With its new triggers tied to where the user is, and to what they follow."""
     triggers: list[Trigger] = []
+    follows = next((each.follows for each in conditions if each.kind is TriggerKind.SEQUENCE), None)
     for trigger in memory.triggers:
         if trigger.id or trigger.kind in (TriggerKind.TIME, TriggerKind.PERSON):
             triggers.append(trigger)
         elif trigger.kind is TriggerKind.LOCATION:
             triggers.append(await places.watch(turn, trigger))
-        elif linked := await sequences.link(turn, memory, trigger):
+        elif linked := await sequences.link(turn, memory, trigger, follows):
             triggers.append(linked)
         else:
             turn.reply.tell("cycle")

@@ -18,7 +18,6 @@ from storage import places as stored_places
 from storage.database import Topic, touch
 from understanding.checks import LONGEST_NAME
 from understanding.places.names import PlaceName
-from understanding.reading import Cue
 from understanding.when.zones import zone_at
 
 SHOPS_REST = timedelta(hours=2)  # "any pharmacy" does not ring at each one along a street
@@ -57,7 +56,7 @@ async def _pin(turn: Turn, fix: Fix, fences: Fences) -> None:
     _update(turn, pin=fix)
     if is_usable(fix, turn.user.whereabouts.fix, turn.now) and not turn.event.forwarded_from:
         await _move_to(turn, fix, fences, Reason.PROMPTED)
-    if not turn.has_rung:
+    if not turn.set_off:
         turn.reply.tell("got_pin")
         turn.reply.ask(Asked.PLACE_NAME)
 
@@ -66,7 +65,7 @@ async def _live(work: Work, location: Location, fix: Fix, fences: Fences, zone: 
     work.reply.silent = True
     if is_usable(fix, work.user.whereabouts.fix, work.now):
         await _move_to(work, fix, fences, Reason.CROSSING)
-        if location.live and not work.user.whereabouts.is_live and not work.has_rung:
+        if location.live and not work.user.whereabouts.is_live and not work.set_off:
             work.reply.tell("sharing_began")
         if location.live:
             _update(work, is_live=True)
@@ -136,7 +135,7 @@ async def _cross(work: Work, fences: Fences, crossed: list[Place], reason: Reaso
 
 
 def _has_just_rung(trigger: Trigger, its_places: list[Place], now: datetime) -> bool:
-    """Or was set on this same visit."""
+    """Whether it rang a moment ago, or was set during this same visit."""
     if trigger.there_at and now - trigger.there_at < STILL_THERE:
         return True
     is_shops = any(place.origin is Origin.KIND for place in its_places)
@@ -144,17 +143,17 @@ def _has_just_rung(trigger: Trigger, its_places: list[Place], now: datetime) -> 
     return trigger.fired_at is not None and now - trigger.fired_at < rest
 
 
-async def reported(work: Work, cue: Cue) -> None:
-    """ "I'm home", 我出门了. The user's word needs no saved place."""
-    said, here = PlaceName.of(cue.words), work.user.whereabouts
-    if not cue.leaving:
-        ids = {place.id for place in await stored_places.of(work.user.id) if PlaceName.of(place.name).key == said.key}
+async def reported(work: Work, place: str, *, leaving: bool) -> None:
+    """The user says that they are at a place, or leaving it. Their word needs no saved place."""
+    said, here = PlaceName.of(place), work.user.whereabouts
+    if not leaving:
+        ids = {each.id for each in await stored_places.of(work.user.id) if PlaceName.of(each.name).key == said.key}
         _update(work, inside=here.inside | ids if not here.is_shared(work.now) else here.inside)
     for memory, trigger in await ringing.waiting_on(
         work, TriggerKind.LOCATION, lambda each: bool(each.there_at) or PlaceName.of(each.words).is_met_at(said)
     ):
         is_its_place = PlaceName.of(trigger.words).is_met_at(said)
-        if is_its_place and trigger.leaving == cue.leaving:
+        if is_its_place and trigger.leaving == leaving:
             await ringing.ring(work, memory, trigger, Reason.PROMPTED)
-        elif trigger.there_at and is_its_place == cue.leaving:
+        elif trigger.there_at and is_its_place == leaving:
             await work.change(memory, memory.with_trigger(trigger, replace(trigger, there_at=None)), undoable=False)

@@ -1,15 +1,15 @@
 """Who the user knows, and what waits on meeting them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from domain.buttons import SamePerson
-from domain.memory import Memory, MemoryType, Reason, Trigger, TriggerKind
+from domain.memory import Memory, Reason, Trigger, TriggerKind
 from domain.people import Person
 from domain.user import Asked
 from handlers.triggers import ringing
 from handlers.work import Work
 from storage import memories, people
-from understanding.builtin.clause import Clause
 from understanding.people import names_in, same_name, sound_alike
 from understanding.text import fold, has_han, holds_word
 
@@ -30,17 +30,14 @@ async def hints(user_id: int) -> list[str]:
     return [person.name for person in (await people.of(user_id))[:MOST_HINTS]]
 
 
-async def learn(work: Work, memory: Memory) -> None:
-    clause = Clause(memory.text[:40])
-    also = clause.is_all("also_called") if memory.type is MemoryType.KNOWLEDGE else None
-    if not memory.people and not also:
+async def learn(work: Work, memory: Memory, same_person: Sequence[str] = ()) -> None:
+    if not memory.people and not same_person:
         return
     known = await people.of(work.user.id)
     for name in memory.people:
         if not _called(known, name):
             await people.save(work.user.id, Person(name=name))
-    if also:
-        names = [clause.words(also, "name"), clause.words(also, "alias")]
+    if len(names := same_person) > 1:
         same = [person for name in names for person in _called(await people.of(work.user.id), name)]
         if same:
             await people.remove(work.user.id, [person.id for person in same])
@@ -67,8 +64,7 @@ async def unlearn(work: Work, erased: list[Memory]) -> None:
             await people.save(work.user.id, replace(person, aliases=tuple(left[1:])))
 
 
-async def met(work: Work, words: str, reason: Reason = Reason.PROMPTED, *, may_be_misheard: bool = False) -> bool:
-    """Returns whether Kept has asked who was meant."""
+async def met(work: Work, words: str, reason: Reason = Reason.PROMPTED, *, may_be_misheard: bool = False) -> None:
     known, has_asked = await people.of(work.user.id), False
     for name in names_in(words)[:5]:
         found = _called(known, name)
@@ -79,7 +75,6 @@ async def met(work: Work, words: str, reason: Reason = Reason.PROMPTED, *, may_b
         elif alike and not has_asked:
             has_asked = await _ask_if_same(work, name, alike[0])
         await _ring_for(work, {name, *(each for person in found for each in person.names)}, reason)
-    return has_asked
 
 
 async def _waiting_for(work: Work, names: set[str]) -> list[tuple[Memory, Trigger]]:
@@ -92,8 +87,7 @@ async def _waiting_for(work: Work, names: set[str]) -> list[tuple[Memory, Trigge
 
 async def _ring_for(work: Work, names: set[str], reason: Reason) -> None:
     for memory, trigger in await _waiting_for(work, names):
-        if trigger.fired_at != work.now:
-            await ringing.ring(work, memory, trigger, reason)
+        await ringing.ring(work, memory, trigger, reason)
 
 
 async def _ask_if_same(work: Work, heard: str, person: Person) -> bool:
@@ -102,7 +96,7 @@ async def _ask_if_same(work: Work, heard: str, person: Person) -> bool:
     work.reply.tell("did_you_mean", heard=heard, known=person.name)
     yes, no = SamePerson(True, person.id, heard), SamePerson(False, person.id, heard)
     work.reply.offer(yes.button(work.words("button_yes")), no.button(work.words("button_no")))
-    work.reply.ask(Asked.CONFIRM, {0: yes})
+    work.reply.ask(Asked.CONFIRM, [(0, yes)])
     return True
 
 
@@ -117,6 +111,6 @@ async def settle(work: Work, person_id: int, heard: str, *, is_same: bool) -> bo
             work.user.id, replace(person, aliases=(*person.aliases, heard)) if is_same else Person(name=heard)
         )
     await met(work, heard)
-    if not work.has_rung:
+    if not work.set_off:
         work.reply.tell("acknowledged")
     return True

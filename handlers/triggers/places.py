@@ -12,8 +12,8 @@ from storage import memories, places
 from storage.codec import new_id
 from storage.undo import Change
 from understanding.checks import LONGEST_NAME
-from understanding.places.names import PlaceName
-from understanding.text import fold, holds_word, pattern
+from understanding.places.names import PlaceName, is_done_at
+from understanding.text import fold, pattern
 
 FOUND_RADIUS = 100
 PIN_AWAITS_A_NAME = timedelta(minutes=30)
@@ -21,7 +21,6 @@ MOST_LISTED = 60
 _REMOVE = pattern(
     r"(?:(?:remove|delete|forget) |(?:删除|移除|删掉) ?)(?P<name>.+)|(?P<name>.+) (?:remove|delete|删除|移除)"
 )
-_BEFORE_A_PLACE = pattern(r"\b(?:at|from|to) (?:the )?|[在去从]")
 _RESIZE = pattern(r"(?:resize )?(?P<name>.+?)(?: |(?<=[^ -~]))(?P<size>\d{1,9}(?:\.\d+)?) ?(?P<unit>m|米|km|公里)?")
 
 
@@ -74,11 +73,8 @@ async def watch(turn: Turn, trigger: Trigger) -> Trigger:
 
 async def guess(turn: Turn, task: str) -> list[Trigger]:
     """For a task with no trigger that names a saved place: "return the blender at Costco"."""
-    folded = fold(task)
-    ends = [match.end() for match in _BEFORE_A_PLACE.finditer(folded)]
-    saved = (place.name for place in (await places.of(turn.user.id) if ends else ()) if place.origin is Origin.SAVED)
-    named = (name for name in saved if any(folded.startswith(fold(name), at) for at in ends))
-    name = next((name for name in named if holds_word(folded, fold(name))), None)
+    saved = (place.name for place in await places.of(turn.user.id) if place.origin is Origin.SAVED)
+    name = next((name for name in saved if is_done_at(task, name)), None)
     return [await watch(turn, Trigger(kind=TriggerKind.LOCATION, words=name, implied=True))] if name else []
 
 

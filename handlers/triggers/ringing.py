@@ -8,6 +8,7 @@ from domain import lifecycle
 from domain.memory import Memory, MemoryType, Occurrence, Reason, Trigger, TriggerKind, Urgency
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.user import User
+from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import memories, outbox
 from storage.codec import new_id
@@ -39,20 +40,26 @@ async def waiting_on(work: Work, kind: TriggerKind, fits: Callable[[Trigger], bo
     ]
 
 
-async def ring(work: Work, memory: Memory, trigger: Trigger, reason: Reason, *, undoable: bool = False) -> bool:
-    """False if this is not its moment, and it stays armed."""
+async def ring(work: Work, memory: Memory, trigger: Trigger, reason: Reason, *, undoable: bool = False) -> None:
+    """Rings now, or after its delay. If this is not its moment, it stays armed."""
     user, now = work.user, work.now
     is_resting = (
         memory.type is MemoryType.INTENT and trigger.fired_at is not None and now - trigger.fired_at < INTENT_RESTS
     )
     is_night = user.quiet.hold(now.astimezone(user.zone).time())
     is_dropped = is_night and verdict_in_quiet_hours(memory, reason, timedelta()) is Verdict.DROP
-    if is_resting or is_dropped or not lifecycle.counts_today(trigger, user.zone, now):
-        return False
+    if memory.id in work.set_off or is_resting or is_dropped or not lifecycle.counts_today(trigger, user.zone, now):
+        return
+    work.set_off.add(memory.id)
+    if trigger.delay:
+        waiting = lifecycle.set_off(memory, trigger, user.zone, now)
+        spent = waiting.triggers[memory.triggers.index(trigger)]
+        delayed = replace(spent, next_at=work.happened_at + trigger.delay, armed=memory.repeats)
+        memory = await work.change(memory, waiting.with_trigger(spent, delayed))
+        work.reply.say(wording.in_full(memory, work.words), memory)
+        return
     occurrence = Occurrence(id=new_id(), memory_id=memory.id, trigger_id=trigger.id, due_at=now)
     await work.change(
         memory, replace(lifecycle.set_off(memory, trigger, user.zone, now), open=occurrence), undoable=undoable
     )
     await outbox.add_pings([replace(ping_for(user, memory, occurrence, now, reason), cause=work.cause)], now)
-    work.has_rung = True
-    return True

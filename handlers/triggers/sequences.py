@@ -9,21 +9,20 @@ from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import memories
-from understanding.activities import is_that_task, means_the_previous, same_activity
-from understanding.builtin.cues import cue
-from understanding.text import fold
+from understanding.activities import is_that_task, same_activity
+from understanding.commands import PREVIOUS
 
 GONE = "…"
 
 
-async def link(turn: Turn, memory: Memory, trigger: Trigger) -> Trigger | None:
+async def link(turn: Turn, memory: Memory, trigger: Trigger, follows: int | None) -> Trigger | None:
     """Tied to the memory that it follows, if there is one. None if that would close a circle."""
-    leader = await _leader(turn, memory, trigger.words)
+    leader = await _leader(turn, memory, trigger.words, follows)
     if leader is None:
         return trigger
     if await _waits_on(turn, leader, memory):
         return None
-    words = wording.shortened(leader.text) if means_the_previous(trigger.words) else trigger.words
+    words = wording.shortened(leader.text) if follows == PREVIOUS else trigger.words
     return replace(
         trigger, words=words, follows=leader.id, next_at=trigger.next_at or _end_of(leader, trigger, turn.now)
     )
@@ -35,11 +34,11 @@ def _end_of(leader: Memory, trigger: Trigger, now: datetime) -> datetime | None:
     return end + trigger.delay if end and end + trigger.delay > now else None
 
 
-async def _leader(turn: Turn, memory: Memory, words: str) -> Memory | None:
+async def _leader(turn: Turn, memory: Memory, words: str, follows: int | None) -> Memory | None:
     just_made = [change.after for change in turn.changes if change.after and change.before is None]
-    if number := cue("number").search(fold(words)):
-        found = await memories.numbered(turn.user.id, [int(number["number"])])
-    elif means_the_previous(words):
+    if follows:
+        found = await memories.numbered(turn.user.id, [follows])
+    elif follows == PREVIOUS:
         found = just_made[-1:] or await turn.load(*turn.user.dialogue.focus[-1:])
     else:
         alike = await turn.load(*turn.index.sharing_words(words, types=TASK_TYPES, limit=10))
@@ -65,17 +64,9 @@ async def followers_of(work: Work, activity: str) -> list[tuple[Memory, Trigger]
     return await ringing.waiting_on(work, TriggerKind.SEQUENCE, lambda each: same_activity(each.words, activity))
 
 
-async def release(turn: Turn, followers: list[tuple[Memory, Trigger]]) -> None:
+async def release(work: Work, followers: list[tuple[Memory, Trigger]]) -> None:
     for memory, trigger in followers:
-        if trigger.fired_at == turn.now and turn.has_rung:
-            continue
-        if not trigger.delay:
-            await ringing.ring(turn, memory, trigger, Reason.PROMPTED, undoable=True)
-            continue
-        delayed = replace(trigger, next_at=turn.event.sent_at + trigger.delay, armed=memory.repeats, fired_at=turn.now)
-        memory = await turn.change(memory, memory.with_trigger(trigger, delayed))
-        turn.reply.say(wording.in_full(memory, turn.words), memory)
-        turn.has_rung = True
+        await ringing.ring(work, memory, trigger, Reason.PROMPTED, undoable=True)
 
 
 async def follow_up(turn: Turn) -> None:

@@ -1,12 +1,12 @@
 """What is due on which day, and a memory as one line of a list."""
 
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
 from domain.memory import Memory, MemoryType, TriggerKind
-from domain.recurrence import instant, next_firing
+from domain.recurrence import next_firing
 from handlers.wording import memories as wording
 from handlers.wording import repeats
 from handlers.wording.words import Words
@@ -14,14 +14,10 @@ from handlers.wording.words import Words
 REMINDER_TYPES = (MemoryType.ACTION, MemoryType.RECURRING)
 
 
-def bounds(first: date, last: date, zone: ZoneInfo) -> tuple[datetime, datetime]:
-    start, end = (instant(datetime.combine(day, time.min), zone) for day in (first, last + timedelta(days=1)))
-    return start, end
-
-
-def between(memories: Iterable[Memory], first: date, last: date, zone: ZoneInfo) -> list[tuple[datetime, Memory]]:
-    """Each memory that is due in those days, at its first time in them."""
-    start, end = bounds(first, last, zone)
+def between(
+    memories: Iterable[Memory], start: datetime, end: datetime, zone: ZoneInfo
+) -> list[tuple[datetime, Memory]]:
+    """Each memory that is due in that time, at its first moment in it."""
     found = []
     for memory in memories:
         moments = [memory.open.again_at or memory.open.due_at] if memory.open else []

@@ -39,6 +39,8 @@ def condition(trigger: Trigger, words: Words) -> str:
         text = words(
             "following_later" if trigger.delay else "following", words=trigger.words, span=words.span(trigger.delay)
         )
+    if trigger.delay and trigger.kind is not TriggerKind.SEQUENCE:
+        text = words("then_waiting", condition=text, span=words.span(trigger.delay))
     if trigger.on_day and trigger.on_day > words.today:
         return words("condition_on", condition=text, day=words.day(trigger.on_day))
     return text

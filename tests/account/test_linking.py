@@ -99,4 +99,4 @@ async def test_recalling_a_correction_takes_its_words_out(chat):
     await chat.say("call Ida at 3pm")
     await chat.say("change it to call the oncologist", id="fix")
     await chat.take(replace(chat.event(id="fix"), recalled=True, event_id="recall"))
-    assert [ping.texts for ping in await chat.until("16:00")] == [["call Ida"]]
+    assert [ping.texts for ping in await chat.until("16:00")] == [["call Ida at 3pm"]]

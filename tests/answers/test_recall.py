@@ -60,9 +60,9 @@ async def test_when_unsure_both_are_kept(chat, facts):
 
 
 async def test_a_model_versions_facts_and_may_pick_the_answer(model_chat, openai_server):
-    fact = {"type": "KNOWLEDGE", "subject": "dentist", "attribute": "name"}
+    fact = {"type": "KNOWLEDGE", "fact": {"subject": "dentist", "attribute": "name"}}
     openai_server.answers += [answer(item(text, **fact)) for text in ("I see Dr Wu for teeth", "switched to Dr Li")]
-    openai_server.answers.append(answer(item("who drills?", "query", numbers=[2])))
+    openai_server.answers.append(answer(item("who drills?", "ask", answers=[2])))
     await model_chat.say("I see Dr Wu for teeth")
     assert "Replaces: I see Dr Wu" in (await model_chat.say("switched to Dr Li")).text
     assert (await model_chat.say("who drills?")).texts == ["switched to Dr Li"]
@@ -162,7 +162,7 @@ async def test_no_question_prompt_or_file_holds_another_users_memory(model_chat,
     await chat.say("I think Zebedee's doors are lovely", user="other")
     await chat.say("/remember my door is blue")
     openai_server.requests.clear()
-    openai_server.answers.append(answer(item("what's the door code", "query", numbers=[2])))
+    openai_server.answers.append(answer(item("what's the door code", "ask", answers=[2])))
     asked = ["what's the door code", "/find door code", "/about", "/about 2", "/export", "/export md", "/map"]
     seen = [vars(await chat.say(text)) for text in [*asked, "fix the doors in 1 minute"]]
     seen += map(vars, await chat.wait(minutes=2))

@@ -53,3 +53,10 @@ async def test_editing_back_restores_the_fact_that_the_edit_replaced(chat):
     for thing in ("keys are", "wallet is"):
         await chat.say(f"my {thing} in the car", id="second", edited=True)
     assert (await chat.say("where are my keys")).texts == ["my keys are on the hook"]
+
+
+async def test_an_edit_that_swaps_two_times_keeps_each_thing_its_number(chat):
+    await chat.say("call Ida at 3pm and buy salt at 5pm", id="both")
+    await chat.send(text="call Ida at 5pm and buy salt at 3pm", id="both", edited=True)
+    rung = [(each.time, each.memory["number"], *each.texts) for each in await chat.until("20:00")]
+    assert rung == [("03-10 15:00", 2, "buy salt"), ("03-10 17:00", 1, "call Ida")]

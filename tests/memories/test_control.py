@@ -21,7 +21,8 @@ async def test_about_a_person_a_project_and_everything(chat):
 
 async def test_the_map_is_one_page_in_which_text_stays_text(chat):
     assert "nothing to draw" in (await chat.say("/map")).text
-    await chat.say("when I see Sam, ask about <script>alert(1)</script> {{ 7*7 }}")
+    await chat.say("when I see Sam, ask about the lease")
+    await chat.say("/edit 1 ask about <script>alert(1)</script> {{ 7*7 }}")
     page = (await chat.say("/map")).file["text"]
     assert "&lt;script&gt;" in page and "{{ 7*7 }}" in page and ">Sam</text>" in page
     assert "<script" not in page and "http:" not in page and "https:" not in page
@@ -70,7 +71,7 @@ async def test_forgetting_reaches_versions_search_prompts_and_exports(model_chat
     assert await LinkRow.exists()
     await chat.say("/forget 2 3")
     openai_server.requests.clear()
-    openai_server.answers.append(answer(item("what's the door code", "query")))
+    openai_server.answers.append(answer(item("what's the door code", "ask")))
     seen = [await chat.say(text) for text in ("what's the door code", "/find door", "/export", "/about 1", "/undo")]
     assert "don't know" in seen[0].text
     for code in ("5521x", "7788x"):

@@ -208,9 +208,6 @@ async def test_a_change_that_kept_did_not_make_is_pointed_out(chat, said, news):
     [
         ["the door code is 4410", "sorry, 4pm"],
         ["landlord changed the rent to 950"],
-        ["报名网站崩了，过会再试"],
-        ["没人接，明天再打"],
-        ["bring it back"],
     ],
 )
 async def test_words_that_only_look_like_a_correction_change_nothing_that_was_there(chat, later):
@@ -220,3 +217,12 @@ async def test_words_that_only_look_like_a_correction_change_nothing_that_was_th
     first, second = await chat.stored()
     assert (first.text, f"{first.next_at:%d %H}") == ("pay the rent", "12 07")
     assert second.quote == later[0] and second.is_live
+
+
+@pytest.mark.parametrize("later", ["报名网站崩了，过会再试", "没人接，明天再打", "bring it back"])
+async def test_words_that_name_nothing_and_may_be_new_leave_the_last_reminder_a_tap_away(chat, later):
+    await chat.say("pay the rent on Friday at 3pm")
+    if "instead" in (reply := await chat.say(later)).actions and reply.texts == ["pay the rent"]:
+        await chat.press("instead")
+    first = (await chat.stored())[0]
+    assert (first.text, f"{first.next_at:%d %H}") == ("pay the rent", "12 07")

@@ -21,12 +21,17 @@ def request_validator():
     return jsonschema.Draft202012Validator(schema | {"components": json.loads(path.read_text())["components"]})
 
 
-def item(quote, act="store", **fields):
-    return {"act": act, "quote": quote, "type": "ACTION" if act == "store" else None, "text": quote, **fields}
+def item(quote, do="keep", **fields):
+    """A command as a model writes it. With no more said, a task whose label is its quote."""
+    return {"do": do, "quote": quote, **({"type": "ACTION", "label": quote} if do == "keep" else {}), **fields}
 
 
-def answer(*items):
-    return json.dumps({"items": items}, ensure_ascii=False)
+def schedule(words, *times, **fields):
+    return {"words": words, "times": times, **fields}
+
+
+def answer(*commands):
+    return json.dumps({"commands": commands}, ensure_ascii=False)
 
 
 def refusal(status, message="no", param=None):
@@ -43,6 +48,11 @@ class FakeOpenAI:
         self.embedder, self.embedded = None, []  # with no embedder, that endpoint is down
         self.answers, self.transcripts = [], []  # used in turn; with none left, the server is down
         self.requests, self.uploads = [], []
+
+    @property
+    def shown(self):
+        """The situation in the last request."""
+        return json.loads(self.requests[-1]["messages"][1]["content"].splitlines()[0])
 
     async def _models(self, _request):
         return web.json_response({"object": "list", "data": [{"id": "small"}, {"id": "large"}]})

@@ -189,7 +189,7 @@ async def test_a_task_that_names_a_saved_place_rings_there(chat):
     await chat.say("return the blender at Costco")
     await chat.say("cancel the Costco card on Friday at 3pm, remind me")
     await pings_at(chat, HOME)
-    assert [ping.texts for ping in await pings_at(chat, OFFICE)] == [["return the blender at Costco"]]
+    assert [ping.memory["number"] for ping in await pings_at(chat, OFFICE)] == [1]
 
 
 async def test_the_receipt_says_when_a_fallback_will_wait_for_the_evening(chat):

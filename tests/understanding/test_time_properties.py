@@ -1,3 +1,4 @@
+import asyncio
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice, pairwise, takewhile
 from zoneinfo import ZoneInfo
@@ -5,13 +6,11 @@ from zoneinfo import ZoneInfo
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot import parse
 from domain.quiet_hours import QuietHours
 from domain.recurrence import Repeat, Unit, firings, instant, wall_clock
-from understanding.builtin.classifier import classify
-from understanding.builtin.reader import read
-from understanding.checks import check
-from understanding.drafting import draft
-from understanding.reading import Utterance
+from understanding.interpreter import Interpreter
+from understanding.situation import Situation
 from understanding.when.resolve import resolve
 from understanding.when.scan import find
 
@@ -47,11 +46,11 @@ def test_whatever_is_resolved_is_after_now(text, now, zone):
     assert timing is None or timing.problem or min(trigger.next_at for trigger in timing.triggers) > now
 
 
-@given(texts | st.text(min_size=1).filter(str.strip), near_a_clock_change, zones)
-def test_any_text_is_read_into_items_that_pass_the_checks(text, now, zone):
-    utterance = Utterance(text=text.strip(), said_at=now, zone=zone)
-    for item in check(read(utterance.text, lambda texts: classify(texts, None)), utterance):
-        assert item.act != "store" or draft(item, utterance, "").memory.text
+@given(texts | st.text(min_size=1).filter(str.strip), near_a_clock_change, zones, st.booleans())
+def test_any_text_is_read_into_commands_and_keeps_nothing_blank(tagger, text, now, zone, is_trained):
+    situation = Situation(text=text.strip(), said_at=now, zone=zone)
+    reading, drafts = asyncio.run(parse.read(Interpreter(None, tagger if is_trained else None), situation))
+    assert reading.commands and all(each.memory.text for each in drafts)
 
 
 @given(repeats, times, near_a_clock_change, zones)

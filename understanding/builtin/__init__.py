@@ -1,1 +1,1 @@
-"""The reader that needs no key and no network: cue words first, then a small classifier."""
+"""The reader that needs no key: rules for closed classes, and a small trained model for everything else."""

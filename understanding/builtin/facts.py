@@ -1,25 +1,39 @@
-"""What a fact is about, so that a later value can replace it."""
+"""What a fact is about, when it plainly has that shape, so that a later value can replace it unseen by the model."""
 
-from understanding.builtin.clause import Clause
 from understanding.builtin.cues import cue
-from understanding.text import keep_case, pattern
+from understanding.commands import Fact
+from understanding.text import Match, fold, keep_case, pattern
+from understanding.when.scan import find
 
 ATTRIBUTES = ("value", "residence", "employer", "whereabouts")
+LONGEST = 200
 _A_DEFINITE_PLACE = pattern(r"\b(?:the|my|our|an?)\b|\d|[^ -~]")
 
 
-def subject_of(clause: Clause) -> tuple[str, str] | None:
-    """The subject and attribute, when the sentence plainly has that shape."""
+def about(text: str) -> Fact:
+    folded = fold(text[:LONGEST])
+    subject, attribute = _subject(text, folded)
+    passing, also = cue("for_a_while").fullmatch(folded), cue("also_called").fullmatch(folded)
+    period = find(passing["period"], bare=True, describing=True) if passing else None
+    return Fact(
+        subject=subject,
+        attribute=attribute,
+        holds_until=period.when if period and period.when.has_day and not period.when.repeats else None,
+        same_person=(_group(text, also, "name"), _group(text, also, "alias")) if also else (),
+    )
+
+
+def _group(text: str, match: Match, name: str) -> str:
+    return " ".join(text[start:end].strip() for start, end in match.spans(name))
+
+
+def _subject(text: str, folded: str) -> tuple[str, str]:
     for attribute in ATTRIBUTES:
-        if match := clause.is_all(attribute):
-            subject = clause.words(match, "subject")
-            if not _may_be_a_person(clause, subject, attribute):
+        if match := cue(attribute).fullmatch(folded):
+            subject = _group(text, match, "subject")
+            # A capital proves nothing at the start, but a thing is in "the" drawer and a person "in sales".
+            is_a_name = subject.isascii() and subject.isalpha() and subject.istitle()
+            if attribute != "whereabouts" or not is_a_name or _A_DEFINITE_PLACE.search(folded):
                 return subject, attribute
-            return (subject, "residence") if cue("moves_house").search(keep_case(clause.text)) else None
-    return None
-
-
-def _may_be_a_person(clause: Clause, subject: str, attribute: str) -> bool:
-    """A capital proves nothing at the start, but a thing is in "the" drawer and a person "in sales"."""
-    is_a_bare_word = subject.isascii() and subject.isalpha() and subject.istitle()
-    return attribute == "whereabouts" and is_a_bare_word and not _A_DEFINITE_PLACE.search(clause.folded)
+            return (subject, "residence") if cue("moves_house").search(keep_case(text)) else ("", "")
+    return "", ""

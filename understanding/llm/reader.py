@@ -1,7 +1,6 @@
 """One call for a message, and one more if the answer cannot be used."""
 
 import asyncio
-import json
 import logging
 from collections import Counter
 from importlib.resources import files
@@ -10,13 +9,15 @@ from typing import Any
 import openai
 
 from understanding.checks import Unusable, check
-from understanding.llm.answer import items_in, schema
-from understanding.reading import Item, Utterance
+from understanding.commands import Command
+from understanding.llm.guards import guarded
+from understanding.llm.request import user_turn
+from understanding.llm.schema import commands_in, schema
+from understanding.situation import Situation
 
 log = logging.getLogger(__name__)
 PROMPT = files(__package__).joinpath("prompt.txt").read_text("utf-8")
 MOST_TOKENS = 3000
-LONGEST_SHOWN = 120
 _FORMATS: tuple[dict[str, Any], ...] = (
     {
         "response_format": {
@@ -61,28 +62,33 @@ class LlmReader:
         self._format = 0
         self._options: dict[str, Any] = {"temperature": 0, "max_tokens": MOST_TOKENS}
 
-    async def read(self, utterance: Utterance) -> tuple[Item, ...]:
-        messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": _user_turn(utterance)}]
+    async def read(self, situation: Situation) -> tuple[Command, ...]:
+        messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": user_turn(situation)}]
         try:
             async with asyncio.timeout(self._deadline):
                 try:
-                    return await self._attempt(messages, utterance)
+                    return await self._attempt(messages, situation)
                 except Unusable as problem:
                     log.info("Asking the model again: %s", problem)
                     again = {"role": "user", "content": f"That could not be used: {problem}. Answer again, in JSON."}
-                    return await self._attempt([messages[0], _joined(messages[1], again)], utterance)
+                    return await self._attempt(
+                        [messages[0], _joined(messages[1], again)], situation, is_second_try=True
+                    )
         except Unusable as problem:
             raise ModelFailed(str(problem)) from None
         except (TimeoutError, openai.OpenAIError, ValueError) as error:
             raise ModelFailed(explain(error)) from None
 
-    async def _attempt(self, messages: list[Any], utterance: Utterance) -> tuple[Item, ...]:
+    async def _attempt(
+        self, messages: list[Any], situation: Situation, *, is_second_try: bool = False
+    ) -> tuple[Command, ...]:
         completion = await self._complete(messages)
         choice = next(iter(getattr(completion, "choices", None) or ()), None)
         content = getattr(getattr(choice, "message", None), "content", None)
         if choice is None or not isinstance(content, str) or choice.finish_reason == "length":
             raise Unusable("the answer is empty or cut off")
-        return check(items_in(content, utterance), utterance)
+        commands = check(commands_in(content), situation)
+        return tuple(guarded(each, situation, is_second_try=is_second_try) for each in commands)
 
     async def _complete(self, messages: list[Any]) -> Any:
         while True:
@@ -128,15 +134,3 @@ class LlmReader:
 def _joined(first: dict[str, str], second: dict[str, str]) -> dict[str, str]:
     """Some chat templates refuse two user turns in a row."""
     return {"role": "user", "content": f"{first['content']}\n{second['content']}"}
-
-
-def _user_turn(utterance: Utterance) -> str:
-    memories = [
-        {"number": memory.number, "type": memory.type, "text": memory.text[:LONGEST_SHOWN]}
-        | ({"subject": memory.subject, "attribute": memory.attribute} if memory.subject else {})
-        | ({"next": f"{memory.next_at.astimezone(utterance.zone):%a %Y-%m-%dT%H:%M}"} if memory.next_at else {})
-        for memory in utterance.shown
-    ]
-    now = f"{utterance.said_at.astimezone(utterance.zone):%A %Y-%m-%dT%H:%M}"
-    turn = {"now": now, "memories": memories, "recent": utterance.recent, "message": utterance.text}
-    return json.dumps(turn, ensure_ascii=False)

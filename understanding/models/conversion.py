@@ -92,9 +92,22 @@ def encoder(_source: Path, weights: Weights, config: dict[str, Any]) -> Any:
     return spec
 
 
-def convert(kind: str, source: Path, target: Path) -> None:
+def _tune(weights: Weights, tuning: Path) -> None:
+    """The file is written by training/network.py."""
+    with np.load(tuning) as saved:
+        for key in saved.files:
+            form, _, name = key.partition(".")
+            if form == "whole":
+                weights[name] = saved[key]
+            elif form == "steps":
+                weights[name] = (weights[name] + saved[key] * saved[f"step.{name}"]).astype(np.float32)
+
+
+def convert(kind: str, source: Path, target: Path, tuning: Path | None = None) -> None:
     config = json.loads((source / "config.json").read_text("utf-8"))
     weights = {name: np.asarray(each, np.float32) for name, each in load_file(source / "model.safetensors").items()}
+    if tuning:
+        _tune(weights, tuning)
     spec = {"whisper": whisper, "encoder": encoder}[kind](source, weights, config)
     tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
     tokens = {number: token for token, number in tokenizer.get_vocab().items()}
@@ -109,4 +122,4 @@ def convert(kind: str, source: Path, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    convert(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+    convert(sys.argv[1], *map(Path, sys.argv[2:]))

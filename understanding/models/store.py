@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
@@ -16,19 +17,36 @@ class ModelUnavailable(Exception):
     """The text says why, and is safe to log."""
 
 
-def model_folder(name: str, kind: Kind) -> Path:
-    """`name` is a folder or a Hugging Face repository. This blocks, at first for the whole download."""
+def _cached(name: str) -> Path:
+    return user_cache_path("kept") / "models" / name.strip("/").replace("/", "--").replace(":", "")
+
+
+def is_here(name: str) -> bool:
+    return _cached(name).is_dir()
+
+
+def model_folder(name: str, kind: Kind, tuning: Path | None = None) -> Path:
+    """`name` is a folder or a Hugging Face repository. This blocks, at first for the whole download.
+
+    `tuning` is a file of changes to the publisher's weights. What an earlier such file made is removed.
+    """
     if (Path(name) / "model.bin").is_file():
         return Path(name)
-    folder = user_cache_path("kept") / "models" / name.strip("/").replace("/", "--").replace(":", "")
+    tuned = f"--tuned-{sha256(tuning.read_bytes()).hexdigest()[:12]}" if tuning else ""
+    stem = _cached(name).name
+    folder = _cached(name).with_name(stem + tuned)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not folder.is_dir():
-            _convert(_source(name), folder, kind)
+            _convert(published(name), folder, kind, tuning)
+            for earlier in folder.parent.glob(f"{stem}--tuned-*/") if tuning else ():
+                if earlier != folder:
+                    shutil.rmtree(earlier, ignore_errors=True)
     return folder
 
 
-def _source(name: str) -> Path:
+def published(name: str) -> Path:
+    """The folder of a model's files as its publisher gives them."""
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import snapshot_download
@@ -41,7 +59,7 @@ def _source(name: str) -> Path:
         raise ModelUnavailable(f"{name} could not be downloaded ({type(error).__name__})") from error
 
 
-def _convert(source: Path, folder: Path, kind: Kind) -> None:
+def _convert(source: Path, folder: Path, kind: Kind, tuning: Path | None) -> None:
     unfinished = folder.with_name(f"{folder.name}.part")
     shutil.rmtree(unfinished, ignore_errors=True)
     if (source / "model.bin").is_file():
@@ -49,6 +67,7 @@ def _convert(source: Path, folder: Path, kind: Kind) -> None:
     else:
         # In a process of its own, which gives back the gigabytes that full-precision weights take.
         command = [sys.executable, "-P", "-m", "understanding.models.conversion", kind, str(source), str(unfinished)]
+        command += [str(tuning)] if tuning else []
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode:
             reason = (result.stderr.strip().splitlines() or ["it was stopped"])[-1]

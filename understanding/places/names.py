@@ -11,6 +11,7 @@ _AROUND = pattern(
     r"^(?:(?:the|my|our|any|a|an|some|nearest|local) )+"
     r"|^(?:我们?的?|任何|任意|随便)?(?:一[个家])?|(?<=.)(?:大?门口|附近|楼下|那边|那儿)$|[.!。]+$"
 )
+_BEFORE_A_PLACE = pattern(r"\b(?:at|from|to) (?:the )?|[在去从]")
 _SOMEONES = pattern(r"['的]|^(?:mom|mum|dad|儿子|女儿|孩子)")
 _SHOPPING = pattern(r"买|没了|用完|不多了|\b(?:buy|get|grab|pick up|out of|low on|need)\b")
 
@@ -78,3 +79,10 @@ def guessed_for(task: str) -> str | None:
         if any(holds_word(folded, good, shortest=1) for good in kind.goods):
             return kind.name_beside(task)
     return None
+
+
+def is_done_at(task: str, place: str) -> bool:
+    folded, name = fold(task), fold(place)
+    return holds_word(folded, name) and any(
+        folded.startswith(name, at.end()) for at in _BEFORE_A_PLACE.finditer(folded)
+    )

@@ -6,7 +6,6 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
-from understanding.builtin.cues import cue
 from understanding.keywords import is_specific, share_found
 from understanding.text import HAN, Pattern, Span, blank, fold, has_han, holds_word, keep_case, pattern
 
@@ -32,6 +31,19 @@ def _relations() -> list[tuple[frozenset[str], Pattern]]:
 @cache
 def _aspects() -> list[tuple[Pattern, Pattern]]:
     return [(pattern(row["asks"]), pattern(row["holds"])) for row in _table()["aspects"].values()]
+
+
+@cache
+def words_for(name: str) -> Pattern:
+    return pattern(_table()["words"][name])
+
+
+def tells_of_a_change(text: str) -> bool:
+    return words_for("is_news").search(fold(text)) is not None
+
+
+def asks_for_an_earlier_value(question: str) -> bool:
+    return words_for("asks_history").search(fold(question)) is not None
 
 
 def _relatives_in(folded: str) -> list[tuple[frozenset[str], Span]]:
@@ -63,7 +75,7 @@ def kind_of_wish(question: str) -> Pattern | None:
 
 def _names_in(text: str) -> list[Span]:
     cased = fold(text) if text.istitle() and text.isascii() else keep_case(text)
-    return [match.span("name") for match in cue("proper_name").finditer(cased)]
+    return [match.span("name") for match in words_for("proper_name").finditer(cased)]
 
 
 def belongs_to_another(text: str) -> bool:
@@ -72,7 +84,7 @@ def belongs_to_another(text: str) -> bool:
     spans = [*(span for _, span in _relatives_in(folded)), *_names_in(text)]
     return any(
         folded[:start].strip() in ("", "my", "our", "我", "我的", "我们", "我家")
-        and not cue("reported_speech").match(folded, end)
+        and not words_for("reported_speech").match(folded, end)
         and (has_han(folded[start:end]) or bool(_OWNS.match(folded, end)) or start > 0)
         for start, end in spans
     )
@@ -93,7 +105,7 @@ class Clues:
         relatives, names = _relatives_in(folded), _names_in(question)
         asked = next(((found, holds) for asks, holds in _aspects() if (found := asks.search(folded))), None)
         spans = [*(span for _, span in relatives), *names, *([asked[0].span()] if asked else [])]
-        spans += [match.span() for match in cue("asks_history").finditer(folded)]
+        spans += [match.span() for match in words_for("asks_history").finditer(folded)]
         thing = " ".join(_ASKING.sub(" ", blank(folded, spans)).split())
         return cls(
             relatives=tuple(keys for keys, _ in relatives),

@@ -1,16 +1,9 @@
-"""What a fact is about, for how long it holds, and the projects that a text names."""
+"""What a fact is about, and the projects that a text names."""
 
 from collections.abc import Collection
-from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo
 
-from domain.recurrence import instant
-from understanding.builtin.clause import Clause
-from understanding.builtin.cues import cue
-from understanding.recall.clues import is_relative
+from understanding.recall.clues import is_relative, words_for
 from understanding.text import fold, keep_case, pattern
-from understanding.when.days import ImpossibleTime, day_range
-from understanding.when.scan import find
 
 _NOT_THE_SUBJECT = pattern(r"\b(?:my|our|the|new|current)\b|'s\b|^(?:我们?家?|现在)|新?的|(?<=.)现在|-")
 _NOT_THE_VALUE = pattern(r"\b(?:my|our|the|is|are|now|still|kept)\b|'s\b|^我|[的是放搁里了还]|现在|[ ,.。!:]")
@@ -31,20 +24,5 @@ def same_value(one: str, other: str) -> bool:
     return _NOT_THE_VALUE.sub("", fold(one)) == _NOT_THE_VALUE.sub("", fold(other))
 
 
-def end_of_validity(text: str, said_at: datetime, zone: ZoneInfo) -> datetime | None:
-    """For a state that is said to be passing: "this week I'm in Berlin"."""
-    clause = Clause(text[:200])
-    match = clause.is_all("for_a_while")
-    found = find(clause.words(match, "period"), bare=True, describing=True) if match else None
-    if found is None or found.when.repeats or not found.when.has_day:
-        return None
-    try:
-        _, last = day_range(found.when, said_at.astimezone(zone).date())
-    except ImpossibleTime:
-        return None
-    end = instant(datetime.combine(last + timedelta(days=1), time.min), zone)
-    return end if end > said_at else None
-
-
 def projects_in(text: str) -> list[str]:
-    return [text[slice(*match.span("name"))] for match in cue("project").finditer(keep_case(text))]
+    return [text[slice(*match.span("name"))] for match in words_for("project").finditer(keep_case(text))]

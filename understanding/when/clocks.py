@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import time, timedelta
 
 from understanding.when.days import ImpossibleTime
-from understanding.when.phrase import Clock, Part, When
+from understanding.when.phrase import SOME_HOUR, Clock, Part, When
 
 DAY = timedelta(days=1)
 HALF_DAY = timedelta(hours=12)
@@ -25,6 +25,8 @@ def readings(clock: Clock, part: Part | None) -> tuple[timedelta, ...]:
     """The likelier first. A bare hour has two; "tonight at 1" is more than a day from the day's midnight."""
     if clock.hour > 24 or clock.minute > 59:
         raise ImpossibleTime
+    if clock.hour == SOME_HOUR:
+        return tuple(timedelta(hours=hour, minutes=clock.minute % 60) for hour in range(24))
     hour, part = clock.hour, clock.part or part
     if part in NIGHTS and (hour <= 4 or (hour == 12 and not clock.exact) or (part is Part.MIDNIGHT and hour <= 6)):
         hours = [24 + hour % 12]
@@ -46,10 +48,20 @@ def clock_readings(when: When) -> list[tuple[timedelta, ...]]:
     for index in range(len(options) - 1, 0, -1):
         if len(options[index]) == 1 and (earlier := [at for at in options[index - 1] if at < options[index][0]]):
             options[index - 1] = (max(earlier),) if when.end or index > 1 else options[index - 1]
+    if not when.end and len(options) > 1 and not _can_rise(options[0][0], options[1:]):
+        options[0] = (min(options[0]),)  # "at 6, 10, 2 and 6" begins in the morning
     for index in range(1, len(options)):
         if later := [at for at in options[index] if at > options[index - 1][0]]:
             options[index] = (min(later),)
     return options
+
+
+def _can_rise(first: timedelta, options: list[tuple[timedelta, ...]]) -> bool:
+    for each in options:
+        if not (later := [at for at in each if at > first]):
+            return False
+        first = min(later)
+    return True
 
 
 def nearest(clock: Clock, to: time) -> Clock:

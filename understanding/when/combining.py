@@ -12,6 +12,8 @@ from understanding.when.days import ImpossibleTime
 from understanding.when.phrase import (
     DAY_FIELDS,
     LEAD_FIELDS,
+    PERIOD_FIELDS,
+    REPEAT_FIELDS,
     SOME_HOUR,
     TIME_FIELDS,
     WEEKLY_DAYS,
@@ -22,12 +24,15 @@ from understanding.when.phrase import (
     as_timedelta,
 )
 
-PERIOD_FIELDS = frozenset({"weeks_ahead", "months_ahead", "years_ahead", "year", "month"})
-REPEAT_FIELDS = frozenset({"every", "unit", "interval", "workdays"})
+HOURS_OF = {Part.MORNING: (8, 12), Part.AFTERNOON: (13, 18), Part.EVENING: (18, 22), Part.NIGHT: (19, 23)}
 SHORT_NOTICE = timedelta(hours=1)
 
 _WAKING = pattern(r"起床|起来|叫醒|早饭|早餐|晨跑|闹钟|\b(?:wake|get (?:me )?up|alarm|breakfast)\b")
-_DINING = pattern(r"晚饭|晚餐|夜宵|睡觉|晚宴|晚自习|打烊|\b(?:dinner|supper|drinks|bed|party)\b")
+_DINING = pattern(
+    r"晚饭|晚餐|夜宵|睡觉|晚宴|晚自习|打烊|音乐会|演唱会"
+    r"|\b(?:dinner|supper|drinks|(?<!out of )bed|party|concert|gig|pub|date (?:night|with))\b"
+)
+_JUST_CALL_ME = pattern(r"[点半刻分十五\d][叫喊]我(?:一声)?(?![^,。!])")
 
 
 def merged(old: When, new: When) -> When | None:
@@ -43,7 +48,7 @@ def merged(old: When, new: When) -> When | None:
         old = replace(old, unit=None)
     if new.unit is Unit.DAY and not new.interval and old.unit in (Unit.MINUTE, Unit.HOUR):
         new = replace(new, unit=None)
-    if (old.except_on or old.except_days) and (new.except_on or new.except_days):
+    if old.excepts and new.excepts:
         new = replace(new, except_on=old.except_on + new.except_on, except_days=old.except_days + new.except_days)
         old = replace(old, except_on=(), except_days=())
     if new.said().keys() == {"workdays"} and not _keeps_to_the_working_week(old):
@@ -56,11 +61,6 @@ def _keeps_to_the_working_week(when: When) -> bool:
     return bool(when.workdays or (when.weekdays and set(when.weekdays) <= set(WORKING_WEEK)))
 
 
-def is_period(when: When) -> bool:
-    """A week, month or year, with no day in it."""
-    return when.has_day and when.only(DAY_FIELDS).said().keys() <= PERIOD_FIELDS
-
-
 def lasts_days(when: When) -> bool:
     return bool(when.lasting and as_timedelta(when.lasting) > DAY)
 
@@ -68,19 +68,37 @@ def lasts_days(when: When) -> bool:
 def as_course(when: When) -> When:
     """A time of day with an end repeats daily; a daily repeat in a named week or month keeps to it."""
     has_an_end = when.count or lasts_days(when) or (when.until and when.until.has_day)
-    if not when.repeats and not when.has_day and has_an_end and (when.has_time or when.starting):
+    is_a_routine = len(when.clocks) > 1 and when.clocks[0].chosen  # "morning and night"
+    if not when.repeats and not when.has_day and (is_a_routine or (has_an_end and (when.has_time or when.starting))):
         when = replace(when, unit=Unit.DAY)
+    if _is_a_timetable(when) and not when.repeats:
+        when = replace(when, every=True)
+    if when.unit is Unit.HOUR and when.clocks and when.clocks[0].hour == SOME_HOUR:  # "every hour on the hour"
+        when = replace(when, clocks=(Clock(0, when.clocks[0].minute % 60, exact=True),))
     is_daily = when.unit is Unit.DAY or (when.every and not when.unit and not when.month)
     if is_daily and when.until and when.until.has_day and when.until.clocks and not when.has_time:
         when = replace(when, clocks=when.until.clocks, part=when.until.part, until=when.until.only(DAY_FIELDS))
-    if (is_daily or when.unit in (Unit.MINUTE, Unit.HOUR)) and is_period(when) and not when.until:
+    if when.unit in (Unit.MINUTE, Unit.HOUR) and when.part in HOURS_OF and not when.clocks:
+        first, last = (Clock(hour, exact=True, chosen=True) for hour in HOURS_OF[when.part])
+        when = replace(when, part=None, clocks=(first,), end=last)
+    if (is_daily or when.unit in (Unit.MINUTE, Unit.HOUR)) and _is_a_coming_period(when) and not when.until:
         period = when.only(DAY_FIELDS)
-        return replace(when.without(DAY_FIELDS), starting=when.starting or period, until=last_day_of(period))
+        return replace(when.without(DAY_FIELDS), starting=when.starting or period, until=to_its_end(period))
     return when
 
 
-def last_day_of(when: When) -> When:
-    if not is_period(when):
+def _is_a_timetable(when: When) -> bool:
+    """ "Mon Wed Fri at 7" is; "Wednesday to Friday at 7" is three days of this week."""
+    spread = max(when.weekdays) - min(when.weekdays) if len(when.weekdays) > 2 else 0
+    return spread > 2 and when.has_time and when.weeks_ahead is None
+
+
+def _is_a_coming_period(when: When) -> bool:
+    return when.is_period and min(when.weeks_ahead or 0, when.months_ahead or 0, when.years_ahead or 0) >= 0
+
+
+def to_its_end(when: When) -> When:
+    if not when.is_period:
         return when
     if when.weeks_ahead is not None:
         return replace(when, weekdays=(6,))
@@ -106,7 +124,7 @@ def reminder_of(event: When, reminder: When) -> When:
         if event.has_day and event.days_ahead != 0 and starts < since_midnight(Part.NOON.value) and _is_late(reminder):
             days_before = DAY  # "flight tomorrow at 6am, remind me at 10pm"
     when = replace(event.without(TIME_FIELDS | LEAD_FIELDS | {"end"}), **reminder.said())
-    if days_before and when.repeats:
+    if days_before and (when.repeats or days_before % DAY):
         return replace(when, lead=days_before)
     return replace(when, later=(when.later or relativedelta()) + -days_before) if days_before else when
 
@@ -172,7 +190,9 @@ def with_hints(when: When, folded: str, said_earlier: Part | None = None) -> Whe
         return when
     if len(when.clocks) > 1 and any(a.hour >= b.hour for a, b in zip(when.clocks, when.clocks[1:], strict=False)):
         return when  # "at 8 and 8" runs through the day
-    hints = (said_earlier, _WAKING.search(folded) and Part.MORNING, _DINING.search(folded) and Part.EVENING)
+    # With nothing to be called for, 周日五点叫我 is a wake-up call.
+    is_waking = _WAKING.search(folded) or (when.has_day and when.days_ahead != 0 and _JUST_CALL_ME.search(folded))
+    hints = (said_earlier, is_waking and Part.MORNING, _DINING.search(folded) and Part.EVENING)
     for part in hints:
         if part and all(fits(clock, part) for clock in when.clocks):
             return replace(when, clocks=tuple(replace(clock, part=part) for clock in when.clocks))

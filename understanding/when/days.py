@@ -3,7 +3,7 @@
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import islice
+from itertools import count, islice
 
 from dateutil.relativedelta import relativedelta
 
@@ -20,6 +20,24 @@ def candidate_days(when: When, today: date, country: str) -> Iterator[date]:
     """In order. There are several when the words leave the week, month or year open; the first may be past."""
     days = _named_days(when, today, country)
     return (day + when.later for day in islice(days, 1)) if when.later else days
+
+
+def first_day_of(when: When, today: date, country: str) -> date | None:
+    """Of a repeat. One that starts in a week or month starts with it, and one that is under way starts today."""
+    if not when.starting:
+        return next(candidate_days(when, today, country), None) if when.has_day else today
+    if when.starting.is_period:
+        return max(today, day_range(when.starting, today)[0])
+    first = next(candidate_days(when.starting, today, country), None)
+    if first and when.starting.month and when.until and when.until.month:
+        return first if first <= next(candidate_days(when.until, today, country), first) else today
+    return first
+
+
+def last_day_of(until: When, first: date, today: date, country: str) -> date | None:
+    """In "from Saturday till the 12th", the 12th is the one after that Saturday."""
+    days = list(islice(candidate_days(until, today, country), 8))
+    return next((day for day in days if day >= first), days[0] if days else None)
 
 
 def day_range(when: When, today: date) -> tuple[date, date]:
@@ -86,9 +104,10 @@ def _named_days(when: When, today: date, country: str) -> Iterator[date]:
 def _counted_day(when: When, day: date, country: str) -> date:
     if when.nth and when.weekdays:
         return day + timedelta(days=(when.weekdays[0] - day.weekday()) % 7 + 7 * (when.nth - 1))
-    while when.workdays and not calendars.is_workday(day, country):
-        day += timedelta(days=1)
-    return day
+    if not when.workdays:
+        return day
+    days = (day + timedelta(days=step) for step in count())
+    return next(islice((each for each in days if calendars.is_workday(each, country)), max(when.nth or 1, 1) - 1, None))
 
 
 def _upcoming(days: Iterator[date], when: When, today: date) -> Iterator[date]:
@@ -107,6 +126,13 @@ def _lunar_days(when: When, today: date) -> Iterator[date]:
     if not all(1 <= day <= 30 for day in when.monthdays) or not 1 <= abs(when.month or 1) <= 12:
         raise ImpossibleTime
     years = _years(when, today, open_for=3)
+    if when.months_ahead is not None:
+        months = [
+            (year, month) for year in range(today.year - 2, today.year + 2) for month in calendars.lunar_months(year)
+        ]
+        current = sum(calendars.lunar_date(*month, 1) <= today for month in months) - 1
+        yield from (calendars.lunar_date(*months[current + when.months_ahead], day) for day in when.monthdays)
+        return
     for year in years if len(years) == 1 else range(years.start - 1, years.stop):
         for month in [when.month] if when.month else calendars.lunar_months(year):
             yield from (calendars.lunar_date(year, month, day) for day in when.monthdays)

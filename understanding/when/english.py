@@ -8,9 +8,59 @@ from dateutil.relativedelta import relativedelta
 from domain.recurrence import Unit
 from understanding.text import Match, any_of, pattern
 from understanding.when import numbers
-from understanding.when.numbers import EN_DIGIT, EN_HOUR, EN_NUMBER, EN_ORDINAL, EN_TEN_AND_UP
+from understanding.when.english_words import (
+    A_DAY_FOLLOWS,
+    AHEAD,
+    AMOUNTS,
+    AND,
+    BEFORE,
+    DAY,
+    DAY_PART,
+    DIGITS,
+    DOSES_A_DAY,
+    EVERY,
+    FESTIVALS,
+    FULL_WEEKDAY,
+    LABEL,
+    LONG_UNIT,
+    LOOSE,
+    MERIDIEM,
+    MONTH,
+    MONTHS,
+    NOT_A_CLOCK,
+    NOT_A_DOSE,
+    NOT_A_QUANTITY,
+    NOT_A_RANK,
+    NOTHING_COUNTED,
+    NTH,
+    OCCASIONS,
+    OCLOCK,
+    OF_A_MONTH,
+    ONE_SPAN,
+    ORDINAL_DAYS,
+    PART,
+    PARTS,
+    ROUGHLY,
+    ROUTINES,
+    SPACED,
+    SPAN,
+    STRETCH,
+    STRETCH_MONTHDAYS,
+    STRETCH_WEEKDAYS,
+    STRETCHES,
+    TIMES,
+    TOMORROW,
+    UNIT,
+    UNIT_OF,
+    WEEKDAY,
+    WEEKDAYS,
+    WORKDAY,
+    YEAR,
+)
+from understanding.when.numbers import EN_DIGIT, EN_HOUR, EN_NUMBER, EN_ORDINAL
 from understanding.when.phrase import (
     AFTER_MEALS,
+    SOME_HOUR,
     WEEKEND,
     WORKING_WEEK,
     Clock,
@@ -19,6 +69,8 @@ from understanding.when.phrase import (
     When,
     after,
     as_timedelta,
+    chosen_hours,
+    chosen_time,
     each,
     on,
     span_of,
@@ -28,129 +80,6 @@ from understanding.when.phrase import (
 
 grammar = Grammar(bounds=r"\b(?<!\d[.:/]|[$£€#])(?:{})(?!\w)")
 rule = grammar.rule
-
-WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-UNITS = {
-    "seconds": ("s", "sec", "secs", "second", "seconds"),
-    "minutes": ("m", "min", "mins", "minute", "minutes"),
-    "hours": ("h", "hr", "hrs", "hour", "hours"),
-    "days": ("d", "day", "days"),
-    "weeks": ("w", "wk", "wks", "week", "weeks", "fortnight", "fortnights"),
-    "months": ("mo", "mos", "month", "months"),
-    "years": ("yr", "yrs", "year", "years"),
-}
-UNIT_OF = {word: unit for unit, words in UNITS.items() for word in words}
-AMOUNTS = {
-    "a": 1, "an": 1, "another": 1, "a couple": 2, "a couple of": 2, "couple": 2, "couple of": 2, "a few": 3,
-    "few": 3, "several": 3, "half": 0.5, "half a": 0.5, "half an": 0.5, "a half": 0.5, "a quarter of an": 0.25,
-    "quarter of an": 0.25, "a quarter": 0.25, "three quarters of an": 0.75, "three-quarters of an": 0.75,
-}  # fmt: skip
-PARTS = {
-    "early morning": Part.DAWN, "early in the morning": Part.DAWN, "dawn": Part.DAWN, "sunrise": Part.DAWN,
-    "breakfast": Part.BREAKFAST, "morning": Part.MORNING, "morn": Part.MORNING, "mid-morning": Part.MORNING,
-    "late morning": Part.MORNING, "lunch": Part.NOON, "lunchtime": Part.NOON, "lunch time": Part.NOON,
-    "afternoon": Part.AFTERNOON, "arvo": Part.AFTERNOON, "early afternoon": Part.AFTERNOON,
-    "mid-afternoon": Part.AFTERNOON, "late afternoon": Part.CLOSE_OF_BUSINESS, "dusk": Part.DUSK,
-    "sunset": Part.DUSK, "early evening": Part.DUSK, "dinnertime": Part.DUSK, "dinner time": Part.DUSK,
-    "evening": Part.EVENING, "eve": Part.EVENING, "night": Part.NIGHT, "nite": Part.NIGHT,
-    "late evening": Part.BEDTIME, "late night": Part.BEDTIME, "bedtime": Part.BEDTIME,
-}  # fmt: skip
-AHEAD = {"this": 0, "current": 0, "next": 1, "following": 1, "coming": 1, "last": -1, "previous": -1, "past": -1}
-FESTIVALS = {
-    r"(?:chinese|lunar) new year'?s? eve": When(festival="lunar_new_years_eve"),
-    r"(?:chinese|lunar) new year(?:'?s day)?|spring festival": When(festival="lunar_new_year"),
-    r"new year'?s? eve|nye": on(12, 31),
-    r"new year'?s(?: day)?|new year day|(?<=\b(?:before|after|by|at|until) )new year|yuandan": on(1, 1),
-    r"(?:christmas|xmas) eve": on(12, 24),
-    r"(?:christmas|xmas)(?: day)?": on(12, 25),
-    r"boxing day": on(12, 26),
-    r"(?:st\.? |saint )?valentine(?:'?s(?: day)?| day)": on(2, 14),
-    r"groundhog day": on(2, 2),
-    r"(?:international )?women'?s day": on(3, 8),
-    r"(?:st\.?|saint) (?:patrick|paddy)(?:'?s)?(?: day)?": on(3, 17),
-    r"(?:the )?ides of march": on(3, 15),
-    r"april fool'?s?'?(?: day)?": on(4, 1),
-    r"earth day": on(4, 22),
-    r"may day|(?:international )?workers'? day": on(5, 1),
-    r"cinco de mayo": on(5, 5),
-    r"juneteenth": on(6, 19),
-    r"canada day": on(7, 1),
-    r"independence day": on(7, 4),
-    r"bastille day": on(7, 14),
-    r"hallowe'?en(?: day)?": on(10, 31),
-    r"all saints'? day": on(11, 1),
-    r"bonfire night|guy fawkes (?:day|night)": on(11, 5),
-    r"veterans?'? day|remembrance day|singles'? day": on(11, 11),
-    r"easter monday": When(festival="easter_monday"),
-    r"easter(?: sunday| day)?": When(festival="easter"),
-    r"good friday": When(festival="good_friday"),
-    r"maundy thursday": When(festival="maundy_thursday"),
-    r"palm sunday": When(festival="palm_sunday"),
-    r"ash wednesday": When(festival="ash_wednesday"),
-    r"shrove tuesday|pancake day|mardi gras": When(festival="shrove_tuesday"),
-    r"pentecost|whit sunday": When(festival="pentecost"),
-    r"(?:mlk|martin luther king'?s?)(?: jr\.?)? day": When(festival="mlk"),
-    r"president'?s?'? day": When(festival="presidents"),
-    r"mother'?s'? day": When(festival="mothers"),
-    r"father'?s'? day": When(festival="fathers"),
-    r"memorial day": When(festival="memorial"),
-    r"labou?r day": When(festival="labor"),
-    r"columbus day": When(festival="columbus"),
-    r"thanks ?giving(?: day)?": When(festival="thanksgiving"),
-    r"black friday": When(festival="black_friday"),
-    r"cyber monday": When(festival="cyber_monday"),
-    r"lantern festival": When(festival="lantern"),
-    r"dragon boat festival": When(festival="dragon_boat"),
-    r"mid[- ]autumn(?: festival| day)?|moon festival": When(festival="mid_autumn"),
-    r"qing ?ming(?: festival)?|tomb[- ]sweeping day": When(festival="清明"),
-}
-
-FULL_WEEKDAY = r"(?:monday|tuesday|wednesday|wensday|thursday|friday|saturday|sunday)"
-WEEKDAY = rf"(?:{FULL_WEEKDAY}|mon|tues?|weds?|thu|thurs?|fri|sat|sun)"
-MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-AND = r"(?:, and |, ?| and | ?[&/+] ?)"
-YEAR = r"(?P<year>(?:19|2[01])\d\d)"
-NOT_A_CLOCK = r"(?! ?(?:[:.]\d|[ap]\.?m\b|o'?clock))"
-DAY = rf"(?P<day>{EN_ORDINAL}|(?:\d{{1,2}}|{EN_NUMBER}){NOT_A_CLOCK})"
-UNIT = any_of(UNIT_OF)
-LONG_UNIT = r"(?:second|sec|minute|min|hour|hr|day|week|fortnight|month|year)"
-HALF = r" and (?:an? )?half"
-AMOUNT = rf"(?:\d/\d|\d{{1,4}}(?:\.\d{{1,2}})?|(?:{EN_NUMBER}|{any_of(AMOUNTS)})(?=[ -]))"
-ONE_SPAN = rf"(?P<amount>{AMOUNT})(?P<half>{HALF})?(?: more)?[ -]?(?P<unit>{UNIT})(?![a-z])(?P<half>{HALF})?"
-SPAN = rf"(?P<span>{ONE_SPAN}(?:(?:,? and |,? )?{ONE_SPAN}){{0,2}}(?:(?<=\dh)(?P<minutes>[0-5]\d))?)"
-ROUGHLY = r"(?:(?:about|around|like|roughly|exactly|approx\.?|just|maybe) )?"
-PART = rf"(?P<part>{any_of(PARTS)})"
-TOMORROW = r"(?:tomorrow|tomm?orr?ow|tmrw?|tmw|tmoro|tomoz?|2moro|2morrow)"
-EVERY = r"(?:every|each)"
-NTH = r"(?P<nth>first|1st|second|2nd|third|3rd|fourth|4th|fifth|5th|last|final)"
-TIMES = rf"(?P<times>once|twice|thrice|(?:\d|{EN_DIGIT})(?: times| ?x))"
-
-HOUR = rf"(?P<hour>\d{{1,2}}|{EN_HOUR})"
-SPOKEN_MINUTE = rf"(?P<minute>{EN_TEN_AND_UP}|oh? {EN_DIGIT}|five(?! [a-z]+s\b))"
-DIGITS = r"(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::\d\d)?"
-LOOSE = (
-    r"(?:(?P<hour>\d{1,2})(?:(?:[:.h]?| h )(?P<minute>[0-5]\d)(?::\d\d)?)?"
-    rf"|(?P<hour>{EN_NUMBER})(?:[ -]{SPOKEN_MINUTE})?)"
-)
-MERIDIEM = r"(?: ?(?:in the )?(?P<meridiem>[ap])(?:\. ?| )?m\b\.?|(?<=\d)(?P<meridiem>[ap]))"
-DAY_PART = rf"(?: (?:in the|at) {PART})"
-OCLOCK = r"(?: ?o'? ?clock)"
-# After "at 3", a word that makes it a quantity or an address.
-NOT_A_QUANTITY = (
-    rf"(?![%°/]|[.,]\d| ?(?:{UNIT}|percent|degrees?|dollars?|bucks|euros?|pounds?|miles?|km|kg|mg|ml|people|times"
-    r"|points?|of|different|each)\b| \w+ (?:st|street|rd|road|ave|avenue|lane|blvd|drive)\b)"
-)
-# A number with no "at" is a clock only where no thing is being counted.
-NOTHING_COUNTED = (
-    rf"(?= ?(?:$|[,.!?;](?!\d)|[^ -~]|-|(?:to|and|on|in|at|this|next|every|each|today|tonight|{TOMORROW}|{WEEKDAY}"
-    r"|remind|ping|call|u[hm]|sharp|please|pls|for|with|i|we|daily|instead|then|not)\b))"
-)
-
-LABEL = r"(?:gate|room|number|no\.|platform|bus|line|table|floor|level|chapter|page|unit|flight|size|terminal|route)"
 
 _ONE_SPAN = pattern(ONE_SPAN)
 _WEEKDAY = pattern(WEEKDAY)
@@ -174,12 +103,17 @@ def _amount(words: str) -> float:
     return AMOUNTS.get(words) or (float(words) if words[0].isdigit() else numbers.english(words))
 
 
+def _one_span(one: Match) -> relativedelta:
+    amount = (_amount(one["amount"]) + 0.5 * bool(one["half"])) * (2 if "fortnight" in one["unit"] else 1)
+    return span_of(amount, UNIT_OF[one["unit"]])
+
+
 def _span(match: Match) -> tuple[relativedelta, bool]:
     """The length, and whether it is counted on the clock."""
-    total, by_clock = relativedelta(minutes=int(match["minutes"] or 0)), False
+    minutes = 15 if match["minutes"] == "a quarter" else numbers.english(match["minutes"] or "0")
+    total, by_clock = relativedelta(minutes=minutes), False
     for one in _ONE_SPAN.finditer(match["span"]):
-        amount = (_amount(one["amount"]) + 0.5 * bool(one["half"])) * (2 if "fortnight" in one["unit"] else 1)
-        total += span_of(amount, UNIT_OF[one["unit"]])
+        total += _one_span(one)
         by_clock |= UNIT_OF[one["unit"]] in ("seconds", "minutes", "hours")
     return total, by_clock
 
@@ -217,12 +151,26 @@ grammar.words(
         r"next weekend": When(weeks_ahead=1, weekend=True),
         r"last weekend": When(weeks_ahead=-1, weekend=True),
         r"(?:this|(?:on|over|at|during|by) the)(?: coming)? weekend": When(weekend=True),
-        r"(?:the )?end of (?:the |this )?week|eow": When(weekdays=(4,)),
-        r"(?:the )?end of next week": When(weekdays=(4,), weeks_ahead=1),
+        r"(?:the )?end of (?:the |this )?week|eow|before the weekend": When(weekdays=(4,)),
+        r"(?:the )?weekend after next": When(weeks_ahead=2, weekend=True),
+        rf"(?<={TOMORROW}{AND})(?:the )?day after": When(days_ahead=2),
+        r"in the new year": When(years_ahead=1),
         r"(?:the )?end of (?:the |this )?year|year[- ]end": on(12, 31),
         r"month[- ]end|eom": When(monthdays=(-1,)),
         r"(?:the )?next (?:work|working|business) ?day": When(workdays=True, days_ahead=1),
     }
+)
+grammar.words(
+    {
+        r"(?:the )?weekend": When(weekend=True),
+        r"mid[- ]?week": When(weekdays=(2,)),
+        r"(?:the rest of )?(?:the|my) day(?! (?:of|after|before))": When(days_ahead=0),
+        r"(?:the )?next day": When(days_ahead=1),
+        r"(?:the rest of |later in )?(?:the|my) week(?: ahead)?(?! (?:of|after|before))": When(weeks_ahead=0),
+        r"(?:the rest of|later in) the month": When(months_ahead=0),
+        r"(?:the )?week (?:of|commencing|beginning)|(?:the )?same day": When(),
+    },
+    marked=True,
 )
 
 
@@ -239,22 +187,57 @@ def period(match: Match) -> When:
     return When(months_ahead=ahead) if unit == "months" else When(years_ahead=ahead)
 
 
+@rule(rf"{STRETCH}(?P<which>this|next) (?P<unit>week|month)")
+def stretch_of_period(match: Match) -> When:
+    stretch, ahead = STRETCHES[match["stretch"]], AHEAD[match["which"]]
+    if match["stretch"] == "later" and not ahead:
+        stretch = STRETCHES["end"]
+    if match["unit"] == "week":
+        return When(weeks_ahead=ahead, weekdays=(STRETCH_WEEKDAYS[stretch],))
+    return When(months_ahead=ahead, monthdays=(STRETCH_MONTHDAYS[stretch],))
+
+
+@rule(r"(?:the )?(?P<edge>end|start|beginning) of q(?P<quarter>[1-4])")
+def edge_of_quarter(match: Match) -> When:
+    last_month = 3 * int(match["quarter"])
+    return on(last_month, -1) if match["edge"] == "end" else on(last_month - 2, 1)
+
+
 def weekdays(match: Match) -> When:
     return When(weekdays=_weekdays(match[0]))
 
 
 rule(rf"(?:{FULL_WEEKDAY}|tues|thurs?|thu|fri|tue)(?:{AND}{WEEKDAY}){{0,6}}")(weekdays)
+rule(rf"{WEEKDAY}(?: {WEEKDAY}){{2,6}}(?:{AND}{WEEKDAY})?")(weekdays)
 rule(rf"{WEEKDAY}(?:{AND}{WEEKDAY}){{1,6}}", rf"(?<=\b(?:on|by|for|till|until) ){WEEKDAY}")(weekdays)
 rule(rf"(?:this |the )?(?<!(?:'s|'m|'re|is|are|be) )(?:coming|upcoming) {WEEKDAY}", rf"this {WEEKDAY}")(weekdays)
 rule(rf"{WEEKDAY}(?:\.(?= \w))?", weak=True)(weekdays)
 
 
 @rule(
-    rf"(?:the )?(?P<which>next|last|nxt|following) (?P<day>{WEEKDAY})(?! of )",
+    rf"(?:the )?(?P<which>next|last|nxt|following) (?P<day>{WEEKDAY})(?! of |{OF_A_MONTH})",
     rf"(?P<day>{WEEKDAY}) (?P<which>after next)",
 )
 def weekday_of_another_week(match: Match) -> When:
     return When(weekdays=_weekdays(match["day"]), weeks_ahead={"last": -1, "after next": 2}.get(match["which"], 1))
+
+
+@rule(
+    rf"(?:next |this )?(?P<day>{WEEKDAY}|today|{TOMORROW}) (?P<unit>week|fortnight)(?! (?:of|after|\d))",
+    rf"(?P<n>a|\d|{EN_DIGIT}) (?P<unit>week|fortnight)s? (?P<day>today|{TOMORROW})",
+    rf"(?<!\b(?:in|for|once|twice|times|every) )(?P<n>a|\d|{EN_DIGIT}) (?P<unit>week|fortnight)s? (?:on |this |next )?"
+    rf"(?P<day>{WEEKDAY})",
+)
+def weeks_after_a_day(match: Match) -> When:
+    """ "Friday week", "a fortnight today"."""
+    weeks = int(_amount(_group(match, "n") or "a")) * (2 if match["unit"] == "fortnight" else 1)
+    days = _weekdays(match["day"])
+    return When(weekdays=days, days_ahead=None if days else int(match["day"] != "today"), later=span_of(weeks, "weeks"))
+
+
+@rule(rf"(?:in|within|after) (?P<n>\d\d?|{EN_NUMBER}) {WORKDAY}s?")
+def workdays_from_now(match: Match) -> When:
+    return When(days_ahead=1, workdays=True, nth=numbers.english(match["n"]))
 
 
 @rule(rf"(?P<n>\d|{EN_DIGIT}) (?P<day>{WEEKDAY})s? (?:from now|later|hence)")
@@ -262,12 +245,29 @@ def weekdays_from_now(match: Match) -> When:
     return When(weekdays=_weekdays(match["day"]), nth=numbers.english(match["n"]), days_ahead=1)
 
 
-@rule(rf"(?:the )?{NTH} (?P<day>{WEEKDAY})(?= (?:of|in|each|every) )", rf"(?<={EVERY} ){NTH} (?P<day>{WEEKDAY})")
+@rule(
+    rf"(?:the )?{NTH} (?P<day>{WEEKDAY})(?= (?:of|in|each|every) )",
+    rf"(?<={EVERY} (?:\w+ and )?){NTH} (?P<day>{WEEKDAY})",
+    rf"(?:the )?{NTH} (?:and|&)(?= (?:the )?(?:{EN_ORDINAL}|last) (?P<day>{WEEKDAY})s?\b)",
+)
 def nth_weekday(match: Match) -> When:
     return When(weekdays=_weekdays(match["day"]), nth=_nth(match))
 
 
-@rule(rf"(?:the )?{NTH} (?:work|working|business) ?day")
+@rule(
+    rf"(?:the )?{NTH} (?P<day>{FULL_WEEKDAY})s",
+    rf"(?:the )?{NTH} (?P<day>{WEEKDAY})s? (?:of|in) (?:the|a) month",
+)
+def nth_weekday_monthly(match: Match) -> When:
+    return When(every=True, weekdays=_weekdays(match["day"]), nth=_nth(match))
+
+
+@rule(rf"(?:the )?{NTH} weekend{OF_A_MONTH}")
+def nth_weekend(match: Match) -> When:
+    return When(weekdays=WEEKEND[:1], nth=_nth(match))
+
+
+@rule(rf"(?:the )?{NTH} {WORKDAY}")
 def nth_workday(match: Match) -> When:
     return When(workdays=True, nth=_nth(match))
 
@@ -284,6 +284,7 @@ def _date(match: Match, month: int) -> When:
     rf"(?:the )?(?P<day>{EN_ORDINAL}|\d{{1,2}})(?: day)?(?: of |\. |[-/. ]?){MONTH}(?:(?:[,.]? |[-/.,]){YEAR})?",
     rf"(?:the )?(?P<day>{EN_NUMBER}) (?:of )?(?!may){MONTH}(?:,? {YEAR})?",
     rf"{YEAR},? {MONTH} {DAY}",
+    rf"(?:the )?day (?P<day>\d\d?) (?:of )?{MONTH}",
 )
 def named_date(match: Match) -> When:
     return _date(match, MONTHS.index(match["month"][:3]) + 1)
@@ -301,8 +302,10 @@ def iso_date(match: Match) -> When:
 @rule(
     r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<day>\d\d?)(?P=mark)(?P<year>(?:19|2[01])\d\d)",
     r"(?P<first>\d\d?)/(?P<day>\d\d?)/(?P<year>\d\d)",
-    r"(?!1/[2348] \w|[23]/[34] \w|24/7|50/50)(?P<first>\d\d?)/(?P<day>\d\d?)(?!/)",
-    r"(?<=\b(?:on|by|due) )(?P<first>\d\d?)[-/](?P<day>\d\d?)(?![-/])",
+    rf"(?!1/[2348] \w|[23]/[34] \w|24/7|50/50|(?<=[吃服喝用加减]|\b(?:take|give) )[1-3]/[2-4])"
+    rf"(?P<first>\d\d?)/(?P<day>\d\d?)(?!/){NOT_A_DOSE}",
+    rf"(?<=\b(?:on|by|due) )(?P<first>\d\d?)[-/](?P<day>\d\d?)(?![-/]){NOT_A_DOSE}",
+    r"(?P<first>\d\d?)/(?P<day>\d\d?)(?= (?:at |@ ?)?\d\d?(?::|[ap]m| [ap]m)| at \d)",
 )
 def numeric_date(match: Match) -> When | None:
     """Month first, unless it cannot be. The receipt spells the month out."""
@@ -316,14 +319,19 @@ def monthdays(match: Match) -> When:
     return When(monthdays=tuple(map(numbers.english, match.captures("day"))))
 
 
-ORDINAL_DAYS = rf"(?P<day>{EN_ORDINAL})(?:{AND}(?:the )?(?P<day>{EN_ORDINAL})){{0,3}}"
-NOT_A_RANK = r"(?! (?:floor|one|time|draft|shelf|drawer|row|page|street|st|avenue|ave|item|reminder|try|grade)\b)"
 rule(
     rf"(?<=\b(?:on|by|due|until|till|before|for|to) )the (?=\d){ORDINAL_DAYS}{NOT_A_RANK}",
     rf"(?<=\bon )(?:the )?{ORDINAL_DAYS}(?:{NOTHING_COUNTED}|(?= of ))",
     rf"(?:the )?{ORDINAL_DAYS}(?: day)?(?= of (?:the|this|next|every|each) month)",
     rf"(?<=\b{WEEKDAY},? )(?:the )?(?:(?P<day>{EN_ORDINAL}){NOT_A_RANK}|(?P<day>2[4-9]|3[01]){NOTHING_COUNTED})",
-    r"(?<=\bon )(?P<day>[12]?\d|3[01])(?=[.!?]?$)",
+    r"(?<=\bon )(?:the )?(?P<day>[12]?\d|3[01])(?=[.!?]?$| at \d| @)",
+    r"(?:the |day )?(?P<day>[12]?\d|3[01])(?= (?:of )?(?:the|this|next|every|each) month)(?<!\bat \d+)",
+    rf"(?:the )?(?P<day>{EN_ORDINAL})(?= ?(?:-|to|till|until|through) ?(?:the )?{EN_ORDINAL} (?:of )?{MONTH}\b)",
+)(monthdays)
+rule(
+    rf"the {ORDINAL_DAYS}(?! (?:{WEEKDAY}|{UNIT}|{WORKDAY})s?\b){NOT_A_RANK}",
+    rf"(?:day|(?<=\bon )|the) ?(?P<day>[12]?\d|3[01]){NOT_A_CLOCK}(?! {UNIT}\b|[/-])",
+    marked=True,
 )(monthdays)
 rule(rf"(?:the )?(?=\d){ORDINAL_DAYS}{NOT_A_RANK}", weak=True)(monthdays)
 
@@ -337,10 +345,25 @@ def edge_of_month(match: Match) -> When:
     return When(monthdays=(day,))
 
 
-@rule(rf"(?<=\b(?:in|of|every|each|this|next|until|till|early|by) ){MONTH}(?!'s)(?:,? {YEAR})?", rf"mid[- ]{MONTH}")
+@rule(rf"(?:the )?{NTH} week{OF_A_MONTH}")
+def week_of_month(match: Match) -> When:
+    nth = _nth(match)
+    return When(monthdays=(7 * nth - 6 if nth > 0 else -7,))
+
+
 def month_alone(match: Match) -> When:
-    year, middle = _group(match, "year"), (15,) if match[0].startswith("mid") else ()
-    return When(month=MONTHS.index(match["month"][:3]) + 1, year=int(year) if year else None, monthdays=middle)
+    year, stretch = _group(match, "year"), _group(match, "stretch")
+    days = (STRETCH_MONTHDAYS[STRETCHES[stretch]],) if stretch else ()
+    return When(month=MONTHS.index(match["month"][:3]) + 1, year=int(year) if year else None, monthdays=days)
+
+
+rule(
+    rf"(?<=\b(?:in|of|every|each|this|next|until|till|by|during|from [a-z]{{3,9}} to) ){MONTH}(?!'s)(?:,? {YEAR})?",
+    rf"(?<=\bfrom ){MONTH}(?= (?:to|till|until|through) )",
+    rf"(?P<stretch>early|mid|late)[- ]{MONTH}(?:,? {YEAR})?",
+    rf"{MONTH} {YEAR}",
+)(month_alone)
+rule(MONTH, marked=True)(month_alone)
 
 
 @rule(r"(?P<year>20\d\d)", weak=True)
@@ -371,13 +394,23 @@ rule(
     rf"{LOOSE}(?:{OCLOCK}{DAY_PART}?|{DAY_PART}|-? ?ish)",
     r"(?P<hour>\d{1,2})h(?P<minute>[0-5]\d)",
     r"(?P<hour>1[3-9]|2[0-3])h",
+    r"(?<!\b(?:in|for|every) )(?P<hour>[01]\d|2[0-3])\.(?P<minute>[0-5]\d) ?(?:h|hrs)",
     r"(?P<hour>[01]\d|2[0-3])(?P<minute>[0-5]\d) ?(?:h|hrs)",
     rf"(?<=(?:\bat|@) ?{ROUGHLY}){LOOSE}{NOT_A_QUANTITY}",
+    rf"(?<=(?:\bat|@|\bby) ?{ROUGHLY}){SPACED}(?:{MERIDIEM}|{DAY_PART}|{NOTHING_COUNTED})",
+    rf"(?<=\b(?:at|today|{TOMORROW}|{WEEKDAY}) )(?P<hour>\d\d?)h",
+    rf"(?<=\b(?:from|between) ){LOOSE}(?= ?(?:-|to|till?|until|and) ?(?:\d|noon|midnight)[\d:.]* ?[ap]m\b)",
     rf"(?<=\b(?:around|by|before|alarm for|reminder for|make it|till|until) ){LOOSE}{NOTHING_COUNTED}",
     rf"(?<=^|\b(?:today|{TOMORROW}|{WEEKDAY}) )(?P<hour>[01]\d|2[0-3])(?P<minute>[0-5][05])(?= [a-z])",
 )(clock)
 rule(rf"(?<!\b{LABEL} )(?!20[1-9][1-46-9]){LOOSE}{NOTHING_COUNTED}", weak=True)(clock)
-rule(rf"(?P<hour>\d{{1,2}})(?P<minute>[0-5][05]){NOT_A_QUANTITY}", weak=True)(clock)
+rule(rf"(?P<hour>\d{{1,2}})(?P<minute>[0-5][05]){NOT_A_QUANTITY}(?! {TIMES})", weak=True)(clock)
+rule(
+    rf"(?<!\b{LABEL} )(?!20[1-9][1-46-9]){LOOSE}"
+    rf"(?= (?:\d|{PART}s?\b|from|through|but|or|weekdays|weekends|[a-z]+ time))",
+    rf"{SPACED}(?:{MERIDIEM}|{NOTHING_COUNTED})(?<!\b\d+ 1[0-24])",
+    marked=True,
+)(clock)
 
 ANY_HOUR = rf"(?P<hour>noon|midday|midnight|\d{{1,2}}|{EN_HOUR})h?{OCLOCK}?{MERIDIEM}?{DAY_PART}?"
 
@@ -394,18 +427,36 @@ def past_or_to_the_hour(match: Match) -> When:
     return When(clocks=(_clock(match, minutes if match["way"] in ("past", "after", "from", "") else -minutes),))
 
 
+@rule(r"(?:an? )?(?P<n>quarter|half|[12]?[05]|five|ten|twenty(?:[ -]five)?) (?P<way>past|to)(?=$|[,.!?])", marked=True)
+def past_or_to_some_hour(match: Match) -> When:
+    minutes = {"quarter": 15, "half": 30}.get(match["n"]) or numbers.english(match["n"])
+    return When(clocks=(Clock(SOME_HOUR, minutes if match["way"] == "past" else -minutes),))
+
+
+grammar.words({r"lunch": When(part=Part.NOON), r"breakfast": When(part=Part.BREAKFAST)}, marked=True)
+grammar.words({r"on the hour": When(clocks=(Clock(SOME_HOUR),))}, marked=True)
+grammar.words({words: chosen_time(*at) for words, at in ROUTINES.items()}, marked=True)
 grammar.words(
     {
         r"(?:12 ?)?(?:noon(?:-?ish)?|mid[- ]?day)|12 (?:at )?lunch ?time": When(clocks=(Clock(12, exact=True),)),
         r"(?:12 )?mid[- ]?night": When(clocks=(Clock(24, exact=True),)),
-        r"(?:the )?end of (?:the )?day|eod|cob|close of business": When(part=Part.CLOSE_OF_BUSINESS),
+        r"(?:the )?end of (?:the )?day|eod|cob|eob|(?:close|end) of (?:business|play)": When(
+            part=Part.CLOSE_OF_BUSINESS
+        ),
+        rf"(?:the )?end of {EVERY} day": When(unit=Unit.DAY, part=Part.CLOSE_OF_BUSINESS),
+        r"last thing at night|at bed": When(part=Part.BEDTIME),
+        r"last thing tonight": When(days_ahead=0, part=Part.BEDTIME),
+        rf"last thing {EVERY} (?:night|evening)": When(unit=Unit.DAY, part=Part.BEDTIME),
+        rf"first thing {EVERY} morning": When(unit=Unit.DAY, part=Part.BREAKFAST),
+        rf"first thing {TOMORROW} morning": When(days_ahead=1, part=Part.BREAKFAST),
         r"first thing(?: in the morning)?": When(part=Part.BREAKFAST),
         r"before (?:i go to )?(?:bed|sleep)": When(part=Part.BEDTIME),
         r"(?:at )?(?:this|the same|same) time(?= (?:tomorrow|next|on|in) ?)": When(same_time=True),
-        r"morning and (?:evening|night)": When(clocks=(Clock(8, chosen=True), Clock(20, exact=True, chosen=True))),
+        r"mornings? (?:and|&) (?:evening|night)s?|am (?:and|&) pm": chosen_hours(8, 20),
+        r"morning,? (?:noon|midday|lunch(?:time)?|afternoon),? (?:and|&) (?:evening|night)": chosen_hours(8, 13, 19),
     }
 )
-grammar.words({r"(?:at )?(?:this|the same|same) time": When(same_time=True)}, weak=True)
+grammar.words({r"(?:at )?(?:this|the same|same) time|(?:the )?same (?:slot|hour)": When(same_time=True)}, weak=True)
 grammar.words({r"am": When(part=Part.MORNING), r"pm": When(part=Part.AFTERNOON)}, weak=True)
 
 
@@ -427,7 +478,7 @@ rule(rf"(?!lunch\b(?! time)|breakfast){PART}(?! (?:run|walk|shift|class|meeting|
     rf"{SPAN} (?:from (?P<now>right )?now(?! on)|later|hence)",
     rf"(?<=\b(?:timer|countdown) )(?:for )?{SPAN}",
     rf"{SPAN}(?= (?:timer|countdown))",
-    rf"{SPAN} (?:from|after)(?= (?:today|{TOMORROW}|{WEEKDAY}|next|this|{MONTH}|the \d|\d|christmas|easter))",
+    rf"(?<!\b(?:for|every) ){SPAN} (?:from|after){A_DAY_FOLLOWS}",
 )
 def delay(match: Match) -> When:
     span, by_clock = _span(match)
@@ -445,33 +496,80 @@ def minutes_understood(match: Match) -> When:
     return When(delay=timedelta(minutes=numbers.english(match["minutes"])))
 
 
-@rule(
-    rf"{SPAN} (?:before(?:hand)?(?: (?:it|that|then)(?: starts)?\b)?|early|earlier|ahead(?: of time)?|in advance|prior)"
-)
+@rule(rf"{SPAN} {BEFORE}", rf"{SPAN}(?:'s?)? (?:advance )?(?:warning|notice|heads[- ]up)")
 def lead(match: Match) -> When:
+    """ "A day and an hour before" is two warnings; "an hour and ten minutes before" is one."""
+    first, *more = (as_timedelta(_one_span(one)) for one in _ONE_SPAN.finditer(match["span"]))
+    if more and first >= timedelta(days=1):
+        return When(lead=first, more_leads=tuple(When(lead=each) for each in more))
     return When(lead=as_timedelta(_span(match)[0]))
+
+
+@rule(rf"(?P<minutes>[1-9][05]|5|five|ten|fifteen|twenty|thirty) {BEFORE}(?! ?\w)", marked=True)
+def lead_in_minutes(match: Match) -> When:
+    return When(lead=timedelta(minutes=numbers.english(match["minutes"])))
 
 
 grammar.words(
     {
         r"in a (?:bit|little while|while|moment|sec|minute or two)|shortly": When(delay=timedelta(minutes=15)),
-        r"the (?:day before|previous day)": When(lead=timedelta(days=1)),
-        r"the (?:night|evening) before": When(lead=timedelta(days=1), eve=True),
+        r"(?:the )?day before|the previous day": When(lead=timedelta(days=1)),
+        r"(?:the )?(?:night|evening) before|the previous (?:night|evening)": When(lead=timedelta(days=1), eve=True),
+        r"the morning before": When(lead=timedelta(days=1), part=Part.MORNING),
+        r"the afternoon before": When(lead=timedelta(days=1), part=Part.AFTERNOON),
         r"the week before": When(lead=timedelta(days=7)),
+        r"the month before": When(lead=timedelta(days=30)),
+        rf"the day after{A_DAY_FOLLOWS}": When(later=relativedelta(days=1)),
     }
 )
-grammar.words({r"later(?: on)?": When(delay=timedelta(hours=1))}, weak=True)
+grammar.words(
+    {
+        r"later(?: on)?": When(delay=timedelta(hours=1)),
+        r"on the day(?: itself| of)?(?= ?$|[,.]| at | and )": When(lead=timedelta()),
+        r"(?:on )?(?:the morning of|that morning|the morning itself)(?! the| \d)": When(
+            lead=timedelta(), part=Part.MORNING
+        ),
+    },
+    weak=True,
+)
+grammar.words(
+    {r"(?:in )?a (?:bit|mo|min|tick|jiffy|few|while|sec)|soon": When(delay=timedelta(minutes=15))}, marked=True
+)
 
 
-@rule(rf"(?:for (?:the next )?)?{SPAN}", weak=True)
+@rule(rf"(?:(?:for|during|over) )?(?:(?:the )?(?:next|coming) |another )?{SPAN}(?: more)?", weak=True)
 def lasting(match: Match) -> When:
     return When(lasting=_span(match)[0])
+
+
+@rule(
+    rf"for (?:the next |another )?(?P<n>\d\d?|{EN_NUMBER})(?: more)? (?P<part>night|morning|evening)s"
+    r"(?: running| in a row)?",
+    weak=True,
+)
+def lasting_nights(match: Match) -> When:
+    return When(lasting=span_of(numbers.english(match["n"]), "days"))
+
+
+@rule(r"(?:for|in|over|within) the next (?P<unit>hour|day|week|fortnight|month|year)", marked=True)
+def lasting_one(match: Match) -> When:
+    return When(lasting=span_of(2 if match["unit"] == "fortnight" else 1, UNIT_OF[match["unit"]]))
 
 
 # Repeats
 
 
-@rule(rf"(?:once )?every {SPAN}")
+@rule(r"q(?P<n>\d\d?)h", rf"(?P<n>\d\d?|{EN_NUMBER})[ -]hourly")
+def every_so_many_hours(match: Match) -> When:
+    return When(unit=Unit.HOUR, interval=numbers.english(match["n"]))
+
+
+@rule(rf"{EVERY} (?P<n>third|3rd|fourth|4th|2nd) (?P<unit>day|week|month)(?! of)")
+def every_nth_unit(match: Match) -> When | None:
+    return each(span_of(numbers.english(match["n"]), UNIT_OF[match["unit"]]), by_clock=False)
+
+
+@rule(rf"(?:once )?{EVERY} {SPAN}")
 def every_span(match: Match) -> When | None:
     span, by_clock = _span(match)
     return each(span, by_clock=by_clock)
@@ -507,11 +605,14 @@ def daily_in(match: Match) -> When:
     return When(every=True, part=PARTS[match["part"]], interval=2 if "other" in match[0] else None)
 
 
-@rule(rf"{TIMES} (?:a|an|per|each|every) (?P<unit>hour|day|week|month|year)", rf"{TIMES} (?P<unit>daily|weekly)")
+@rule(rf"{TIMES} (?:a|an|per|each|every) (?P<unit>hour|day|week|month|year)", rf"{TIMES} ?(?P<unit>daily|weekly)")
 def several_times(match: Match) -> When | None:
     times = {"once": 1, "twice": 2, "thrice": 3}.get(match["times"])
     times = times or numbers.english(match["times"].removesuffix("times").removesuffix("x").strip())
     return times_per(times, {"daily": "days", "weekly": "weeks"}.get(match["unit"]) or UNIT_OF[match["unit"]])
+
+
+grammar.words({word: times_per(times, "days") or When() for word, times in DOSES_A_DAY.items()}, marked=True)
 
 
 @rule(
@@ -527,6 +628,13 @@ def days_running(match: Match) -> When:
     return When(every=True, lasting=_span(match)[0])
 
 
+grammar.words(
+    {
+        r"(?:except|excluding|(?:but )?not|skip(?:ping)?)(?: on| for)?(?: bank| public)? holidays": When(workdays=True),
+        r"(?:except|excluding|(?:but )?not)(?: on)? weekdays": When(except_on=WORKING_WEEK),
+    },
+    weak=True,
+)
 grammar.words({r"(?:after|with) (?:(?:every|each) meal|meals)": When(unit=Unit.DAY, clocks=AFTER_MEALS)})
 ADVERBS = {
     r"hourly": When(unit=Unit.HOUR),
@@ -539,20 +647,36 @@ ADVERBS = {
     r"yearly|annually": When(unit=Unit.YEAR),
 }
 # "The weekly report" does not repeat; "report weekly" does.
-grammar.words({rf"(?:{word})(?:{NOTHING_COUNTED}|(?= \d| reminder))": when for word, when in ADVERBS.items()})
+grammar.words({rf"(?:{word})(?:{NOTHING_COUNTED}|(?= \d| reminder| from ))": when for word, when in ADVERBS.items()})
+grammar.words(ADVERBS | {r"all the days|all days": When(unit=Unit.DAY)}, marked=True)
 grammar.words(
     {
         rf"(?:{EVERY} |on )(?:work|working|business) ?days?|workdays": When(unit=Unit.DAY, workdays=True),
         rf"{EVERY} week ?day|weekdays|weekday(?= (?:morning|evening|night)s)": When(every=True, weekdays=WORKING_WEEK),
         rf"{EVERY} weekend": When(every=True, weekdays=WEEKEND[:1]),
-        r"weekends": When(every=True, weekdays=WEEKEND),
-        rf"{EVERY} quarter": When(unit=Unit.MONTH, interval=3),
+        rf"(?:{EVERY} other|alternate) weekends?": When(unit=Unit.WEEK, interval=2, weekdays=WEEKEND[:1]),
+        r"alternate days": When(unit=Unit.DAY, interval=2),
+        r"alternate weeks|once a fortnight": When(unit=Unit.WEEK, interval=2),
+        rf"{EVERY} school ?day|school ?days": When(every=True, weekdays=WORKING_WEEK),
+        rf"{EVERY} week ?night|week ?nights": When(every=True, weekdays=WORKING_WEEK, part=Part.NIGHT),
+        rf"{EVERY} school night|school nights": When(every=True, weekdays=(0, 1, 2, 3, 6), part=Part.NIGHT),
+        r"weekends|weekend(?= (?:morning|evening|night)s)": When(every=True, weekdays=WEEKEND),
+        rf"(?:{EVERY}|once a) quarter(?! (?:of an )?hour)": When(unit=Unit.MONTH, interval=3),
         r"every half[- ]hour": When(unit=Unit.MINUTE, interval=30),
     }
 )
-grammar.words({EVERY: When(every=True), r"the month": When()}, weak=True)
+grammar.words({EVERY: When(every=True), r"the month|(?<=of )month": When()}, weak=True)
 
 
-@rule(rf"(?:for )?(?P<n>\d{{1,3}}|{EN_NUMBER}) times(?: in (?:all|total)| total)?", weak=True)
 def count(match: Match) -> When:
-    return When(count=numbers.english(match["n"]))
+    return When(count=numbers.english(_group(match, "n") or "1"))
+
+
+rule(rf"(?:for )?(?P<n>\d{{1,3}}|{EN_NUMBER})(?: more)? {OCCASIONS}(?: in (?:all|total)| total| more)?", weak=True)(
+    count
+)
+rule(
+    rf"(?:the )?next(?: (?P<n>\d|{EN_DIGIT}))?(?: {OCCASIONS})?$",
+    r"(?:just )?this (?:one|time|once)",
+    marked=True,
+)(count)

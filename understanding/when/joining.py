@@ -5,27 +5,30 @@ from dataclasses import replace
 
 from understanding.text import pattern
 from understanding.when.clocks import DAY
-from understanding.when.combining import PERIOD_FIELDS, last_day_of, merged
-from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, Clock, Part, When
+from understanding.when.combining import merged, to_its_end
+from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, PERIOD_FIELDS, Clock, Part, When
 from understanding.when.pieces import Phrase
-from understanding.when.roles import closes_a_limit, is_beside_remind, is_excepted, opens_a_limit
+from understanding.when.roles import Nearness, closes_a_limit, is_excepted, nearness_to_remind, opens_a_limit
 
 LIST = pattern(r" ?(?:[、,&+和跟及与]|,?(?:还有|以及)|,? ?(?:and(?: then)?|then|plus)(?: again| also)?)(?: at| on)? ?")
 SECOND_THOUGHTS = pattern(
-    r"[ ,.…啊哦呃嗯-]{0,4}(?:不对|不是|不|错了|说错了|no|sorry|wait|actually|i mean|scratch that|or rather)"
-    r"(?:[ ,.是]|应该是|改成|no|wait|make (?:it|that)|i mean|at|on){0,8}"
+    r"[ ,.…啊哦呃嗯吧-]{0,4}(?:不对|不是|不|错了|说错了|no|sorry|wait|hang on|actually|i mean|scratch that|or rather)"
+    r"(?:[ ,.是]|应该是|改成|no|sorry|wait|hang on|hold on|it's|make (?:it|that)|i mean|at|on){0,8}"
 )
 _GLUE = pattern(
     r"(?:[ ,.@(|的在于按]|那天|当天|这天|都|大概|大约"
     r"|\b(?:at|on|of|in|for|by|around|about|from|between|like|say|roughly|sometime)\b){0,8}"
 )
 _BEFORE_A_CLOCK = pattern(r",? (?:just )?(?:before|after) ")
-_RANGE = pattern(r" ?(?:[-~到至]|一?直到|to|till?|until|through|thru) ?")
+_RANGE = pattern(r" ?(?:[-~到至](?:次日|第二天)?|一?直到|to|till?|until|through|thru) ?")
 
 
 def joined(found: Iterable[Phrase], folded: str) -> list[Phrase]:
-    """Lists of clocks come first, so that "twice a day" meets "8 and 8" whole."""
-    return _joined_by(_side_by_side, _joined_by(_clocks_together, found, folded), folded)
+    """The closest ties first, so that "twice a day" meets "8 and 8" whole, and 工作日七点，周末九点 stays two."""
+    phrases = list(found)
+    for join in (_clocks_together, _in_one_breath, _side_by_side):
+        phrases = _joined_by(join, phrases, folded)
+    return phrases
 
 
 def _joined_by(
@@ -45,6 +48,12 @@ def _joined_by(
 
 def _clocks_together(left: Phrase, right: Phrase, folded: str) -> When | None:
     gap, old, new = folded[left.end : right.start], left.when, right.when
+    if _is_days_before(old) and (new.clocks or new.part) and not new.has_day and _GLUE.fullmatch(gap):
+        return _warning_at(old, new)
+    if _is_days_before(new) and old.clocks and gap == " " and folded.startswith(("the ", "that "), right.start):
+        return _warning_at(new, old)
+    if old.part and not old.clocks and new.clocks and _RANGE.fullmatch(gap):
+        return replace(old, part=None, clocks=(Clock(old.part.value.hour, exact=True),), end=new.clocks[0])
     if not (old.clocks and new.clocks) or old.clocks[0].chosen or new.clocks[0].chosen or old.end:
         return None
     between = "between " in folded[max(0, left.start - 8) : left.end] and gap == " and "
@@ -52,19 +61,37 @@ def _clocks_together(left: Phrase, right: Phrase, folded: str) -> When | None:
         return replace(old, end=new.clocks[0])
     if gap == " for " and 0 <= new.clocks[0].hour - old.clocks[0].hour <= 1:
         return old  # "7 for 7.30": come at seven
-    is_apart = closes_a_limit(folded, right.end) or (is_beside_remind(right, folded) and len(old.clocks) == 1)
-    if gap.strip() == "," and is_apart:
+    if gap.strip() == "," and _is_set_apart(right, old, folded):
         return None
     if LIST.fullmatch(gap) or (gap in ("", " ") and (new.clocks[0].part or new.clocks[0].exact)):
         return replace(old, clocks=old.clocks + new.clocks)
     return None
 
 
+def _is_days_before(when: When) -> bool:
+    return when.lead is not None and not when.lead % DAY and not when.clocks
+
+
+def _warning_at(warning: When, time: When) -> When | None:
+    """ "The night before at 9"."""
+    return merged(When(lead=warning.lead, part=Part.NIGHT) if warning.eve else warning, time)
+
+
+def _is_set_apart(clock: Phrase, before: When, folded: str) -> bool:
+    """After a comma, a clock may be the last one or the reminder, and not the next in a list."""
+    is_the_reminder = len(before.clocks) == 1 and nearness_to_remind(clock, folded) >= Nearness.BESIDE
+    return is_the_reminder or closes_a_limit(folded, clock.end)
+
+
+def _in_one_breath(left: Phrase, right: Phrase, folded: str) -> When | None:
+    return None if "," in folded[left.end : right.start] else _side_by_side(left, right, folded)
+
+
 def _side_by_side(left: Phrase, right: Phrase, folded: str) -> When | None:
     gap, old, new = folded[left.end : right.start], left.when, right.when
     if gap and SECOND_THOUGHTS.fullmatch(gap):
         return old.overridden_by(new)
-    if LIST.fullmatch(gap) and (listed := _listed(old, new)):
+    if LIST.fullmatch(gap) and not (old.part and gap.strip() == ",") and (listed := _listed(old, new)):
         return listed
     if _RANGE.fullmatch(gap) and old.has_day and new.has_day and not old.has_time and not old.repeats:
         return _span_of_days(old, new)
@@ -75,8 +102,6 @@ def _side_by_side(left: Phrase, right: Phrase, folded: str) -> When | None:
         return new  # "later tonight"
     if old.days_ahead == 0 and old.part and new.part and new.days_ahead is None:
         return old
-    if old.eve and new.clocks:
-        old = replace(old, eve=None, part=Part.NIGHT)
     return merged(old, new)
 
 
@@ -99,7 +124,7 @@ def _span_of_days(first: When, last: When) -> When:
             one if one.only(shared).said() else replace(one, **other.only(shared).said())
             for one, other in ((first, last), (last, first))
         )
-    return replace(first, until=last_day_of(last.only(DAY_FIELDS)), **last.without(DAY_FIELDS | {"until"}).said())
+    return replace(first, until=to_its_end(last.only(DAY_FIELDS)), **last.without(DAY_FIELDS | {"until"}).said())
 
 
 def _stand_apart(left: Phrase, right: Phrase, folded: str) -> bool:
@@ -109,11 +134,15 @@ def _stand_apart(left: Phrase, right: Phrase, folded: str) -> bool:
         return True
     if old.has_time and new.lead is not None and not new.lead % DAY:
         return True
+    if old.lead is not None and old.has_time and new.has_time:
+        return True
+    if new.excepts and not new.repeats:
+        return True
     if old.until or (is_excepted(left, folded) and not new.has_day):
         return True
     if new.repeats and (old.has_day or old.clocks) and not old.repeats:
         return opens_a_limit(folded, left.start) and not old.end
-    if old.repeats or (old.has_time and new.has_day and not new.repeats):
+    if not new.repeats and (old.repeats or (old.has_time and new.has_day)):
         is_a_limit = opens_a_limit(folded, right.start) or (old.repeats and closes_a_limit(folded, right.end))
         return bool(is_a_limit and (new.has_day or old.has_time))
     return False

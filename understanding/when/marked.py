@@ -4,29 +4,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from domain.recurrence import Unit
 from understanding.text import Span, blank, fold, pattern
 from understanding.when import numbers
 from understanding.when.clocks import DAY
 from understanding.when.combining import as_course, lasts_days, merged, with_hints
+from understanding.when.english_words import UNIT_OF
 from understanding.when.joining import joined
 from understanding.when.leftovers import unused_words
 from understanding.when.marks import mended, pieces_in
 from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, LIMIT_FIELDS, SOME_HOUR, Part, When, after, as_timedelta
 from understanding.when.pieces import Phrase, pieces, without_titles
 from understanding.when.rings import rings_of
-from understanding.when.roles import as_limit, is_excepted, widened
+from understanding.when.roles import is_excepted, limits, widened
 
 LONGEST_BARE_DELAY = 180  # minutes; a larger number, such as 730, is a clock
 LAST_BARE_HOUR = 12
 
 _NUMBER = rf"(?:[1-9]\d{{0,2}}|{numbers.EN_NUMBER}|{numbers.ZH_UNDER_100})"
 _BARE_NUMBER = pattern(
-    rf"(?P<before>(?:[a-z']+ |@ ?|[再等过睡给我个到]){{0,4}}?)(?P<number>{_NUMBER})(?: more| please| pls|吧)?[.!?]?"
+    rf"(?P<before>(?:[a-z']+ |[@+] ?|[再等过睡给我个到]){{0,4}}?)(?P<number>{_NUMBER})(?: more| please| pls|吧)?[.!?]?"
 )
 _SAYS_A_CLOCK = pattern(r"\b(?:at|till?|until|by|before|around|to)\b|[@到]")
-_SAYS_A_DELAY = pattern(r"\b(?:in|gimme|give|another|wait|snooze|more)\b|[再等过]")
+_SAYS_A_DELAY = pattern(r"\b(?:in|gimme|give|another|wait|snooze|more)\b|[再等过+]")
 _PLAIN = pattern(r"(?:(?:for|like|about|maybe|say|just|make|it|that|me|us|after|need|ok) |[睡给我个])*")
+_TURNED_DOWN = pattern(r"我?(?:[不没]|有[事课会]|去不|来不)| (?:is no|isn't|doesn't|won't)")
 _QUALIFIERS = LIMIT_FIELDS | LEAD_FIELDS | {"zone", "workdays"}
 
 
@@ -61,6 +62,8 @@ def amount(words: str) -> timedelta | None:
     folded = fold(words).strip()
     if bare := _BARE_NUMBER.fullmatch(folded):
         return timedelta(minutes=_value(bare["number"])) or None
+    if folded in UNIT_OF:
+        folded = f"a {folded}"
     for piece in pieces_in(folded, (0, len(folded))):
         length = piece.when.lasting or piece.when.later
         if found := as_timedelta(length) if length else piece.when.delay or piece.when.lead:
@@ -76,7 +79,7 @@ def _bare_delay(words: str, *, after_a_ping: bool) -> timedelta | None:
     bare = _BARE_NUMBER.fullmatch(words)
     if not bare or not 0 < (minutes := _value(bare["number"])) <= LONGEST_BARE_DELAY:
         return None
-    if _SAYS_A_CLOCK.search(bare["before"]):
+    if _SAYS_A_CLOCK.search(bare["before"]) or ("after" in bare["before"] and minutes <= LAST_BARE_HOUR):
         return None
     rest, says_a_delay = _SAYS_A_DELAY.subn("", bare["before"])
     if not _PLAIN.fullmatch(" ".join([*rest.split(), ""]) if rest.isascii() else rest):
@@ -88,25 +91,34 @@ def _bare_delay(words: str, *, after_a_ping: bool) -> timedelta | None:
 
 def _in_their_roles(found: list[Phrase], folded: str, marks: list[Span]) -> tuple[list[Phrase], list[Phrase]]:
     """The phrases, with starts, ends and exceptions told apart; and those that no schedule can hold."""
-    limits = [as_limit(phrase, folded) for phrase in found]
-    plain = [phrase.when for phrase, limit in zip(found, limits, strict=True) if not limit]
-    has_an_end = any(limit and limit.when.until and limit.when.until.has_day for limit in limits)
-    is_a_course = any(when.repeats or when.count or lasts_days(when) for when in plain) or (
+    as_limits = limits(found, folded)
+    plain = [phrase.when for phrase, limit in zip(found, as_limits, strict=True) if not limit]
+    has_an_end = any(limit and limit.when.until and limit.when.until.has_day for limit in as_limits)
+    is_a_course = any(as_course(when).repeats or when.count or lasts_days(when) for when in plain) or (
         has_an_end and any(when.has_time and not when.has_day for when in plain)
     )
     phrases, spare = [], []
-    for phrase, limit in zip(found, limits, strict=True):
+    for phrase, limit in zip(found, as_limits, strict=True):
         is_marked_whole = limit and any(start <= limit.start and limit.end <= end for start, end in marks)
-        if limit and (is_a_course or (is_marked_whole and (limit.when.except_on or limit.when.except_days))):
+        if limit and (is_a_course or (is_marked_whole and limit.when.excepts)):
             phrases.append(limit)
         elif limit and is_marked_whole and (len(found) == 1 or limit.when.starting):
             # With nothing to limit, "till Friday" and "from Monday" name the day itself.
             phrases.append(replace(limit, when=phrase.when))
         elif is_a_course and phrase.when.clocks and not phrase.when.repeats and is_excepted(phrase, folded):
             spare.append(phrase)
+        elif phrase.when == When(every=True):
+            spare.append(phrase)  # every what?
+        elif len(found) > 1 and (back := _time_ago(phrase.when)):
+            phrases.append(replace(phrase, when=When(lead=back)))  # beside a date, 一周前 is a week before it
         else:
             phrases.append(phrase)
     return phrases, spare
+
+
+def _time_ago(when: When) -> timedelta | None:
+    length = as_timedelta(when.later) if when.later else when.delay
+    return -length if length and length < timedelta() and len(when.said()) == 1 else None
 
 
 def _schedules(phrases: list[Phrase], folded: str) -> tuple[list[When], list[Phrase]]:
@@ -119,30 +131,28 @@ def _schedules(phrases: list[Phrase], folded: str) -> tuple[list[When], list[Phr
             if None in results:
                 spare.append(phrase)
             whens = [new or old for old, new in zip(whens or [When()], results, strict=True)]
-    whens = [_finished(when) for when in whens if when.without(frozenset({"zone", "every"})).said()]
-    if any(clock.hour == SOME_HOUR for when in whens for clock in when.clocks):
+    whens = [_finished(when) for when in whens if when.said()]
+    if any(clock.hour == SOME_HOUR and (when.has_day or when.repeats) for when in whens for clock in when.clocks):
         return [], phrases
-    spare += [phrase for phrase in qualifiers if any(_has_no_use_for(when, phrase.when) for when in whens)]
+    spare += [phrase for phrase in qualifiers if any(_has_no_use_for(when, phrase, folded) for when in whens)]
     return [each for when in whens for each in _one_lead_each(when)], list(dict.fromkeys(spare))
 
 
 def _finished(when: When) -> When:
     if when.lasting and when.said().keys() <= {"lasting", "zone"}:
         return after(when.lasting, by_clock=False)
-    if len(when.clocks) > 1 and when.clocks[0].chosen and not when.has_day and not when.repeats:
-        when = replace(when, unit=Unit.DAY)  # "morning and night"
     when = as_course(when)
     if when.starting and not when.repeats and not when.has_day:
         return replace(when, starting=None, **when.starting.only(DAY_FIELDS).said())
     return when
 
 
-def _has_no_use_for(when: When, qualifier: When) -> bool:
-    """One ring has no count and no exceptions. Its length ("at 3 for an hour") changes nothing."""
-    is_one_ring = not when.repeats and (when.has_day or when.has_time)
-    is_short = qualifier.lasting and as_timedelta(qualifier.lasting) < DAY
-    is_maybe_a_warning = is_short and not when.clocks
-    return bool(is_one_ring and (qualifier.count or qualifier.except_on or qualifier.except_days or is_maybe_a_warning))
+def _has_no_use_for(when: When, phrase: Phrase, folded: str) -> bool:
+    """One ring has no count and no exceptions. Minutes beside it may be its length, but only "for" says so."""
+    is_one_ring = not when.repeats and (when.has_day or bool(when.clocks))
+    is_short = phrase.when.lasting and as_timedelta(phrase.when.lasting) < DAY
+    is_its_length = when.clocks and folded.startswith(("for ", "持续"), phrase.start)
+    return is_one_ring and bool(phrase.when.count or phrase.when.excepts or (is_short and not is_its_length))
 
 
 def _one_lead_each(when: When) -> list[When]:
@@ -153,7 +163,8 @@ def _one_lead_each(when: When) -> list[When]:
 
 
 def _part_said_earlier(folded: str, marks: list[Span]) -> Part | None:
-    said = (piece.when for piece in pieces(blank(folded[: marks[-1][0]], marks[:-1], "\0")))
+    before = pieces(blank(folded[: marks[-1][0]], marks[:-1], "\0"))
+    said = (piece.when for piece in before if not _TURNED_DOWN.match(folded, piece.end))
     parts = [part for when in said if (part := when.part or (when.clocks[0].part if when.clocks else None))]
     return parts[-1] if parts else None
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from understanding.text import Span, pattern
+from understanding.when.chinese_words import VERB
 from understanding.when.pieces import MOST_PIECES, Phrase, pieces
 
 SHORTHAND = {
     "b4": "before", "l8r": "later", "wknd": "weekend", "nxt": "next", "ev": "every", "aft": "afternoon",
     "aftn": "afternoon", "tom": "tomorrow", "tmo": "tomorrow", "tonite": "tonight", "toady": "today", "tody": "today",
-    "wk": "week", "mth": "month", "mths": "months", "明田": "明天", "名天": "明天", "令天": "今天", "点办": "点半",
-    "点伴": "点半", "分中": "分钟", "分种": "分钟", "小事": "小时", "下物": "下午", "下五": "下午", "后田": "后天",
+    "wk": "week", "mth": "month", "mths": "months",
+    "明田": "明天", "明添": "明天", "名天": "明天", "令天": "今天", "点办": "点半", "点伴": "点半",
+    "分中": "分钟", "分种": "分钟", "小事": "小时", "下物": "下午", "下五": "下午", "后田": "后天",
 }  # fmt: skip
 OFTEN_MISSPELT = (
     "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "tomorrow", "tonight", "morning",
@@ -23,9 +25,13 @@ LIKENESS = 0.83  # one slip in a word of six letters
 
 _WORD = pattern(r"[a-z][a-z0-9]*|" + "|".join(word for word in SHORTHAND if not word.isascii()))
 _TOKEN = pattern(r"[a-z0-9]+(?:[:./'][a-z0-9]+)*")
+_WHOLE_CLOCK = pattern(r"\d\d?(?::\d\d|(?::\d\d)?[ap]m)")
 _LITTLE_WORD_BEFORE = pattern(r"(?r)(?:\b(?:at|on|in|by|till?|until|every|the) |@ ?){1,2}$")
 _DANGLING = pattern(r"(?r)(?:\b(?:at|on|in|by|till?|until|to|and|for|the) ?|[到至和])$")
-_NO_GAP = pattern(r" ?|[-:]| (?:at|on|of|to|the) ")
+# The rest of the piece is another time ("from Monday to {Friday}"), or a word that only looks like one (看下{下周}).
+_APART_BEFORE = pattern(r"(?<=(?:day|\d[a-z]{2}) (?:to|and) |, ?|[到至、]|(?<![早晚])上(?!午))|(?<=[看查问说一]下)下")
+_APART_AFTER = pattern(r",| (?:to|and) (?:[a-z]+day|the \d)|[到至、]")
+_NO_GAP = pattern(r" ?|[-:]| (?:at|on|of|to|the) |" + VERB)
 
 
 def mended(folded: str, marks: Sequence[Span]) -> list[Span]:
@@ -38,6 +44,8 @@ def mended(folded: str, marks: Sequence[Span]) -> list[Span]:
                 start, end = min(start, piece.start), max(end, piece.end)
         for first, last in tokens:
             if 0 < (inside := min(end, last) - max(start, first)) < last - first:
+                if _WHOLE_CLOCK.fullmatch(folded, max(start, first), min(end, last)):
+                    continue  # 16:30sprint
                 is_meant = 2 * inside >= last - first or inside == end - start
                 start = min(start, first) if is_meant else last if first < start else start
                 end = max(end, last) if is_meant else first if last > end else end
@@ -65,7 +73,10 @@ def _belongs(piece: Phrase, mark: Span, folded: str) -> bool:
     inside = min(end, piece.end) - max(start, piece.start)
     if inside <= 0:
         return piece.start - end in (0, 1) and _DANGLING.search(folded, start, end) is not None
-    return 2 * inside >= piece.end - piece.start or inside == end - start or inside > 1
+    if (piece.start < start and _APART_BEFORE.match(folded, start)) or _APART_AFTER.match(folded, end, piece.end):
+        return False
+    is_cut_short = piece.start >= start or 2 * inside >= piece.end - piece.start
+    return inside > 1 or inside == end - start or (is_cut_short and not piece.weak)
 
 
 def pieces_in(folded: str, mark: Span) -> Iterator[Phrase]:

@@ -2,15 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from datetime import time, timedelta
+from datetime import date, datetime, time, timedelta
 from enum import Enum
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 from dateutil.relativedelta import relativedelta
+from pydantic import PlainSerializer, PlainValidator
 
 from domain.recurrence import Unit
 from understanding.text import Match, Pattern, pattern
+
+_UNITS = ("years", "months", "days", "hours", "minutes", "seconds")
+# Written out, since a reading that waits for a tap is stored.
+Length = Annotated[
+    relativedelta,
+    PlainValidator(lambda units: relativedelta(**units)),
+    PlainSerializer(lambda span: {unit: getattr(span, unit) for unit in _UNITS}),
+]
 
 
 class Part(Enum):
@@ -30,11 +39,14 @@ class Part(Enum):
     MIDNIGHT = time(0)
 
 
+NamedPart = Annotated[Part, PlainValidator(lambda name: Part[name]), PlainSerializer(lambda part: part.name)]
+
+
 @dataclass(frozen=True)
 class Clock:
     hour: int
     minute: int = 0  # negative in "ten to five"
-    part: Part | None = None
+    part: NamedPart | None = None
     exact: bool = False  # on the 24-hour clock, or said with am or pm
     chosen: bool = False  # Kept's own, as for "twice a day"
 
@@ -56,10 +68,10 @@ class When:
     nth: int | None = None  # of those weekdays: in the month, or from now if no month is meant
     lunar: bool | None = None
     festival: str | None = None
-    later: relativedelta | None = None  # days or more: after the day named, or from today
+    later: Length | None = None  # days or more: after the day named, or from today
 
     clocks: tuple[Clock, ...] = ()
-    part: Part | None = None
+    part: NamedPart | None = None
     end: Clock | None = None
     same_time: bool | None = None
     delay: timedelta | None = None
@@ -75,9 +87,13 @@ class When:
     except_on: tuple[int, ...] = ()
     except_days: tuple["When", ...] = ()
     count: int | None = None
-    lasting: relativedelta | None = None
+    lasting: Length | None = None
     starting: "When | None" = None
     until: "When | None" = None
+
+    # What a language model gives beside a schedule, to check it by.
+    words: str = field(default="", compare=False)
+    reckoned: datetime | None = field(default=None, compare=False)  # the first ring, on the wall clock
 
     def said(self) -> dict[str, Any]:
         return {name: value for name in _FIELDS if (value := getattr(self, name)) is not None and value != ()}
@@ -93,6 +109,8 @@ class When:
         dropped = DAY_FIELDS if other.has_day else frozenset()
         if other.part or other.delay is not None:
             dropped |= TIME_FIELDS
+        if not self.repeats and (other.later or other.delay):
+            dropped |= {"lasting"}
         kept = self.without(dropped)
         if other.clocks and kept.clocks and not kept.part:
             kept = replace(kept, part=kept.clocks[0].part)
@@ -103,20 +121,31 @@ class When:
         return not DAY_FIELDS.isdisjoint(self.said())
 
     @property
+    def is_period(self) -> bool:
+        """A week, month or year, with no day in it."""
+        return self.has_day and self.only(DAY_FIELDS).said().keys() <= PERIOD_FIELDS
+
+    @property
     def has_time(self) -> bool:
         return not TIME_FIELDS.isdisjoint(self.said())
+
+    @property
+    def excepts(self) -> bool:
+        return bool(self.except_on or self.except_days)
 
     @property
     def repeats(self) -> bool:
         return bool(self.every or self.unit)
 
 
-_FIELDS = tuple(each.name for each in fields(When))
+_FIELDS = tuple(each.name for each in fields(When) if each.compare)
 DAY_FIELDS = frozenset(_FIELDS[: _FIELDS.index("clocks")])
 TIME_FIELDS = frozenset({"clocks", "part", "same_time", "delay"})
+PERIOD_FIELDS = frozenset({"weeks_ahead", "months_ahead", "years_ahead", "year", "month"})
+REPEAT_FIELDS = frozenset({"every", "unit", "interval", "workdays"})
 LEAD_FIELDS = frozenset({"lead", "eve", "more_leads"})
 LIMIT_FIELDS = frozenset({"except_on", "except_days", "count", "lasting", "starting", "until"})
-SOME_HOUR = -1  # "at quarter to": the hour is that of the event
+SOME_HOUR = -1  # "at quarter to": the hour is the event's, or the nearest
 DAILY_CLOCKS = {1: (9,), 2: (9, 21), 3: (8, 13, 19), 4: (8, 12, 16, 20), 5: (8, 11, 14, 17, 20)}
 WEEKLY_DAYS = {1: (), 2: (0, 3), 3: (0, 2, 4), 4: (0, 1, 3, 4), 5: (0, 1, 2, 3, 4)}
 AFTER_MEALS = tuple(Clock(hour, 30, exact=True, chosen=True) for hour in (8, 12, 18))
@@ -155,13 +184,23 @@ def each(span: relativedelta, *, by_clock: bool) -> When | None:
     return None
 
 
+def chosen_hours(*hours: int) -> When:
+    return When(clocks=tuple(Clock(hour, exact=True, chosen=True) for hour in hours))
+
+
+def chosen_time(hour: int, minute: int) -> When:
+    return When(clocks=(Clock(hour, minute, exact=True, chosen=True),))
+
+
 def times_per(times: int, unit: str) -> When | None:
     if unit == "days" and times in DAILY_CLOCKS:
-        clocks = tuple(Clock(hour, exact=True, chosen=True) for hour in DAILY_CLOCKS[times])
-        return When(unit=Unit.DAY, clocks=clocks)
+        return replace(chosen_hours(*DAILY_CLOCKS[times]), unit=Unit.DAY)
     if unit == "weeks" and times in WEEKLY_DAYS:
         return When(unit=Unit.WEEK, weekdays=WEEKLY_DAYS[times])
-    return each(span_of(1, unit), by_clock=unit == "hours") if times == 1 else None
+    if unit == "months" and times == 2:
+        return When(unit=Unit.MONTH, monthdays=(1, 15))
+    divides = times == 1 or (unit in ("years", "hours") and times in (2, 3, 4))
+    return each(span_of(1 / times, unit), by_clock=unit == "hours") if divides else None
 
 
 def weekday_range(first: int, last: int) -> tuple[int, ...]:
@@ -207,3 +246,7 @@ class Grammar:
 
 def on(month: int, day: int) -> When:
     return When(month=month, monthdays=(day,))
+
+
+def on_date(day: date) -> When:
+    return When(year=day.year, month=day.month, monthdays=(day.day,))

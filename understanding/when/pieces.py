@@ -10,7 +10,7 @@ from understanding.when.zones import zone_named
 
 MOST_PIECES = 120  # far more than any message needs; it bounds the work on a wall of time words
 
-_TITLE = pattern(r"《[^》]{1,40}》|https?://\S+")
+_TITLE = pattern(r"《[^》]{1,40}》|https?://\S+|(?m:^ ?\d\d?\.(?= \S))")
 _ZONE = pattern(
     rf"(?P<name>{HAN}{{2,7}})时间|\b(?P<name>(?:[a-z]{{2,12}} )?[a-z]{{2,12}}) time\b"
     r"|\b(?P<name>(?:utc|gmt)(?:[+-]\d\d?)?|[ecmp]dt|[emp]st|cest?|cet|bst|jst|kst|ist|hkt|sgt|ae[sd]t)\b"
@@ -28,7 +28,7 @@ class Phrase:
 
 
 def without_titles(folded: str) -> str:
-    """Titles and links hold no time, whatever their words."""
+    """Titles, links and a list's numbers hold no time, whatever their words."""
     return _TITLE.sub(lambda title: "\0" * len(title[0]), folded)
 
 

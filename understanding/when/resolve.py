@@ -1,5 +1,6 @@
 """From a time expression and the moment it was said, to triggers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
@@ -11,7 +12,8 @@ from domain.lifecycle import DEFAULT_TIME, NIGHT_ENDS
 from domain.memory import Trigger, TriggerKind
 from domain.recurrence import LAST_YEAR, Repeat, Unit, firings, instant, latest_firing, next_firing, wall_clock
 from understanding.when.clocks import DAY, HALF_DAY, as_time, clock_readings, since_midnight
-from understanding.when.days import ImpossibleTime, candidate_days
+from understanding.when.days import ImpossibleTime, candidate_days, first_day_of, last_day_of
+from understanding.when.period import Period
 from understanding.when.phrase import WEEKEND, Part, When
 from understanding.when.zones import country_of
 
@@ -25,21 +27,52 @@ class Problem(Enum):
     IMPOSSIBLE = auto()
     TOO_OFTEN = auto()
     NO_EVENT = auto()  # a lead time, and nothing for it to run ahead of
+    UNSAID = auto()  # it is to move, and the words do not say where to
 
 
 @dataclass(frozen=True, kw_only=True)
 class Timing:
     triggers: tuple[Trigger, ...] = ()
     problem: Problem | None = None
-    other_day: int = 0  # days from the first trigger to a second reading, which the receipt offers
+    other: datetime | None = None  # a second reading of the first ring, which the receipt offers
     no_thirtieth: bool = False  # 三十 was asked for in a lunar month that has none
 
     @property
     def first(self) -> datetime | None:
-        return self.triggers[0].next_at if self.triggers else None
+        return min(filter(None, (each.next_at for each in self.triggers)), default=None)
 
 
 def resolve(when: When, now: datetime, zone: ZoneInfo) -> Timing:
+    return cross_checked(_resolved(when, now, zone), when, now, zone)
+
+
+def cross_checked(timing: Timing, when: When, now: datetime, zone: ZoneInfo) -> Timing:
+    """Where a model reckons another first ring than the resolver, that one is offered."""
+    if when.reckoned is None or timing.first is None or not 1900 < when.reckoned.year < LAST_YEAR:
+        return timing
+    own = [moment for each in timing.triggers for moment in (each.next_at, each.event_at) if moment]
+    walls = [wall_clock(moment, clock) for moment in own for clock in (zone, ZoneInfo(when.zone or zone.key))]
+    agrees = when.reckoned in walls if when.clocks else when.reckoned.date() in [wall.date() for wall in walls]
+    other = instant(when.reckoned, zone)
+    return timing if agrees or other <= now else replace(timing, other=other)
+
+
+def combined(timings: Sequence[Timing]) -> Timing:
+    """Several schedules of one memory. One that has gone by, such as an early warning, spoils none of the others."""
+    triggers = tuple(dict.fromkeys(each for timing in timings for each in timing.triggers))
+    problems = [each.problem for each in timings if each.problem and not (triggers and each.problem is Problem.PAST)]
+    if problems:
+        return Timing(problem=problems[0])
+    # The button for the other reading moves the first ring, so it must be a reading of that one.
+    first = Timing(triggers=triggers).first
+    return Timing(
+        triggers=tuple(sorted(triggers, key=lambda each: each.next_at or datetime.max)),
+        other=next(filter(None, (each.other for each in timings if each.first == first)), None),
+        no_thirtieth=any(each.no_thirtieth for each in timings),
+    )
+
+
+def _resolved(when: When, now: datetime, zone: ZoneInfo) -> Timing:
     if when.zone:
         own_day, zone = wall_clock(now, zone).date(), ZoneInfo(when.zone)
         if when.days_ahead is not None:  # "tomorrow" is still the user's own
@@ -93,7 +126,10 @@ def _once(when: When, now: datetime, zone: ZoneInfo) -> Timing:
         for moment, event in sorted(set(moments))
         if moment > now
     )
-    return Timing(triggers=triggers, other_day=other_day) if triggers else Timing(problem=Problem.PAST)
+    if not triggers or not triggers[0].next_at:
+        return Timing(problem=Problem.PAST)
+    other = instant(wall_clock(triggers[0].next_at, zone) + other_day * DAY, zone)
+    return Timing(triggers=triggers, other=other if other_day and other > now else None)
 
 
 def _ahead_of(event: datetime, when: When, zone: ZoneInfo, now: datetime) -> datetime:
@@ -112,8 +148,10 @@ def _ahead_of(event: datetime, when: When, zone: ZoneInfo, now: datetime) -> dat
 def _end(when: When, event: datetime, zone: ZoneInfo) -> datetime | None:
     if not when.end:
         return None
-    offsets = clock_readings(when)
-    return instant(event + ((offsets[-1][0] - offsets[0][0]) % HALF_DAY or HALF_DAY), zone)
+    if when.clocks == (when.end,):  # "the meeting ends at 3"
+        return instant(event, zone)
+    offsets, most = clock_readings(when), DAY if when.end.exact else HALF_DAY
+    return instant(event + ((offsets[-1][0] - offsets[0][0]) % most or most), zone)
 
 
 def _offsets(when: When, wall: datetime) -> list[tuple[timedelta, ...]]:
@@ -187,10 +225,12 @@ def _unit(when: When) -> Unit:
 
 def _repeating(when: When, now: datetime, zone: ZoneInfo) -> Timing:
     wall = wall_clock(now, zone).replace(second=0, microsecond=0)
-    repeat = _rule(when, wall, _country(zone))
+    skipped = sorted(day for each in when.except_days for day in Period(each).each_day(wall.date()))
+    repeat = replace(_rule(when, wall, _country(zone)), skipped=tuple(skipped))
     if repeat.step is not None and repeat.step < SHORTEST_REPEAT:
         return Timing(problem=Problem.TOO_OFTEN)
-    if repeat.interval > 1 and not repeat.step:
+    has_no_day = not (when.has_day or when.starting) and repeat.unit is not Unit.DAY
+    if repeat.interval > 1 and not repeat.step and not has_no_day:  # with no day, "every 3 months" counts from today
         # "Every other Tuesday" counts from the coming Tuesday, whichever week that is in.
         first = next_firing(replace(repeat, interval=1), zone, after=now)
         repeat = replace(repeat, start=wall_clock(first, zone) + repeat.lead) if first else repeat
@@ -207,8 +247,7 @@ def _rule(when: When, wall: datetime, country: str) -> Repeat:
     if interval < 1:
         raise ImpossibleTime
     is_dated = unit in (Unit.MONTH, Unit.YEAR)
-    named = when.starting or (when if when.has_day else None)
-    first_day = next(candidate_days(named, wall.date(), country), None) if named else wall.date()
+    first_day = first_day_of(when, wall.date(), country)
     if first_day is None:
         if not (when.month == 2 and unit is Unit.YEAR):
             raise ImpossibleTime
@@ -227,7 +266,7 @@ def _rule(when: When, wall: datetime, country: str) -> Repeat:
         return _by_interval(repeat, when, wall)
     if is_dated:
         monthdays = when.monthdays or (() if when.nth or when.festival else (first_day.day,))
-        month = (when.month or first_day.month) if unit is Unit.YEAR else None
+        month = (when.month or first_day.month) if unit is Unit.YEAR else when.month if interval > 1 else None
         return replace(
             repeat, nth=when.nth, monthdays=monthdays, month=month, lunar=bool(when.lunar), festival=when.festival
         )
@@ -264,7 +303,7 @@ def _until(when: When, repeat: Repeat, now: datetime, zone: ZoneInfo) -> datetim
     if when.until and when.until.clocks:
         return _events(when.until, wall, _country(zone))[-1]
     if when.until:
-        day = next(candidate_days(when.until, wall.date(), _country(zone)), None)
+        day = last_day_of(when.until, repeat.start.date(), wall.date(), _country(zone))
         if day is None:
             raise ImpossibleTime
         return datetime.combine(day, time(23, 59))

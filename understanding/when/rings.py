@@ -1,18 +1,30 @@
 """Which of a thing's times ring: those that complete each other are one, and a reminder outranks its event."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from understanding.text import pattern
-from understanding.when.combining import PERIOD_FIELDS, REPEAT_FIELDS, fits, is_period, merged, reminder_of
+from understanding.when.combining import fits, merged, reminder_of, with_hints
 from understanding.when.joining import LIST, SECOND_THOUGHTS
-from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, SOME_HOUR, TIME_FIELDS, When
+from understanding.when.phrase import (
+    DAY_FIELDS,
+    LEAD_FIELDS,
+    PERIOD_FIELDS,
+    REPEAT_FIELDS,
+    SOME_HOUR,
+    TIME_FIELDS,
+    WEEKEND,
+    When,
+)
 from understanding.when.pieces import Phrase
-from understanding.when.roles import asks_to_remind, nearness_to_remind
+from understanding.when.roles import Nearness, asks_to_remind, nearness_to_remind
 
-_AND = pattern(r"^,? ?(?:and|&|[、和跟及]|还有)|\b(?:and|again|also|then)\b(?: at| on)? $|[、和跟及]$")
+_AND = pattern(r"^,? ?(?:and\b|&|、|还有)|\b(?:and|again|also|then)\b(?: at| on)? $|[、和跟及]$")
 _AGAIN = pattern(r"[再也]|\b(?:again|too|as well)\b")
+_AND_ALONE = pattern(r" (?:and|&) (?:also )?|[和跟及]")
+_TOO = pattern(r" (?:too|as well)\b|也")
 _RELATES = pattern(r" ?(?:before|after|following|or|[之以]?[前后]的?|或者?|还是)(?: the| on| at)? ?")
-_WARNING = 3  # "the night before" is a reminder's time, with or without "remind me"
+_WARNING = max(Nearness) + 1  # "the night before" is a reminder's time, with or without "remind me"
 
 
 def rings_of(times: list[Phrase], qualifiers: list[Phrase], folded: str) -> tuple[list[When], list[Phrase]]:
@@ -20,7 +32,10 @@ def rings_of(times: list[Phrase], qualifiers: list[Phrase], folded: str) -> tupl
     if any(not (phrase.weak and phrase.when.delay) for phrase in times):
         times = [phrase for phrase in times if not (phrase.weak and phrase.when.delay)]  # "later", and then when
     lists, spare = _lists(times, folded)
-    leads = [phrase.when for phrase in qualifiers if phrase.when.lead is not None]
+    warnings = [phrase for phrase in qualifiers if phrase.when.lead is not None]
+    leads = [phrase.when for phrase in warnings]
+    if times and any(_is_an_extra(warning, times[-1], folded) for warning in warnings):
+        leads.append(When(lead=timedelta()))
     if not lists:
         return ([_warned(When(), leads)] if leads else []), spare
     ranks = [max(_rank(phrase, folded) for phrase in each) for each in lists]
@@ -31,7 +46,13 @@ def rings_of(times: list[Phrase], qualifiers: list[Phrase], folded: str) -> tupl
         every = _shared([phrase for each in lists for phrase in each])
         return _folded([_warned(when, leads) for when in every]), spare
     warned = [_warned(events[0], leads)] if leads or events[0].lead else []
-    return _folded([*warned, *(reminder_of(events[0], when) for when in reminders)]), spare
+    return _folded([*warned, *(reminder_of(with_hints(events[0], folded), when) for when in reminders)]), spare
+
+
+def _is_an_extra(warning: Phrase, time: Phrase, folded: str) -> bool:
+    """In "on the 25th and a day before", the day itself rings too."""
+    is_listed = time.when.lead is None and _AND_ALONE.fullmatch(folded, time.end, warning.start)
+    return bool(is_listed or _TOO.match(folded, warning.end))
 
 
 def _lists(times: list[Phrase], folded: str) -> tuple[list[list[Phrase]], list[Phrase]]:
@@ -63,7 +84,9 @@ def _completed(first: Phrase, second: Phrase, folded: str) -> When | None:
     old, new = first.when, second.when
     if (old.delay is not None or new.delay is not None) and old.said() and new.said():
         return None
-    if old.has_day and new.has_day and is_period(old) == is_period(new) and not (old.repeats and not new.has_time):
+    if old.repeats and old.has_time and new.has_day and new.has_time:
+        return None
+    if old.has_day and new.has_day and old.is_period == new.is_period and not (old.repeats and not new.has_time):
         return merged(old, new) if old.unit and old.weekdays and new.weekdays and not old.has_time else None
     if old.has_time and new.has_time:
         is_own_time = new.lead is not None or (new.has_day and nearness_to_remind(second, folded))
@@ -99,7 +122,7 @@ def _shared(listed: list[Phrase]) -> list[When]:
         when, following = whens[index], whens[index + 1]
         if not when.has_time and following.delay is None:
             when = replace(when, **following.only(TIME_FIELDS).said())
-        if not when.repeats and following.repeats and not following.has_day and not when.has_day:
+        if not when.repeats and following.repeats and (when.nth or not (following.has_day or when.has_day)):
             when = replace(when, **following.only(REPEAT_FIELDS).said())
         whens[index] = when
     return whens
@@ -114,6 +137,8 @@ def _leaning_on(before: When, when: When) -> When:
         shared |= before.only(DAY_FIELDS | REPEAT_FIELDS).said()
     elif named and named <= before.said().keys() and named.isdisjoint({"days_ahead", "weeks_ahead", "months_ahead"}):
         shared |= before.only(PERIOD_FIELDS | (frozenset() if when.repeats else REPEAT_FIELDS)).said()
+    if before.repeats and when.weekend and when.weeks_ahead is None and not when.repeats:  # 工作日七点，周末九点
+        when = replace(when, every=True, weekend=None, weekdays=WEEKEND)
     if when.has_day and not when.has_time:
         shared |= before.only(TIME_FIELDS).said()
     return replace(when, **{name: value for name, value in shared.items() if name not in when.said()})

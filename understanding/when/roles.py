@@ -1,6 +1,9 @@
 """What the words beside a time make of it: a start, an end, an exception, or the time to be reminded."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
+from itertools import pairwise
 
 from understanding.text import Span, pattern
 from understanding.when.phrase import DAY_FIELDS, WEEKEND, When
@@ -12,13 +15,13 @@ _LEAD_IN = pattern(
 )
 _TAIL = pattern(r"(?:的时候|那天|当天|左右|[之以]?前(?![台往任面端])|整| sharp\b| or so\b|\)){1,2}")
 _UNTIL = pattern(
-    r"(?r)(?:\b(?:(?:up )?untill?|till?|through|thru|up to)(?: and including|(?: [a-z']+){1,3} on)? (?:the )?"
+    r"(?r)(?:\b(?:(?:up )?untill?|till?|through|thru|up to)(?: and including| after|(?: [a-z']+){1,3} on)? (?:the )?"
     r"|\b(?:end|stop|finish)(?:s|es|p?ing)? (?:on |at |after )?"
     r"|\b(?:the )?(?:last|final) (?:one|dose|day|time|session|class|lesson)(?: is|'s| will be| being)?(?: on| at)? "
-    r"|一?直到|截[止至]到?|持续到|到|最后一[次天顿针节回][是在]?)$"
+    r"|一?直到|截[止至]到?|持续到|(?<![改换挪推调移延放拖定约提])到|最后一[次天顿针节回][是在]?)$"
 )
 _UNTIL_AFTER = pattern(
-    r"为止|结束|截止|止|就?停(?!车)|[之以]?后就?(?:停|不用)|[是为]?最后一[次顿针节回]|是最后一天"
+    r"为止|结束|截止|止|就?停(?!车)|[之以]?后就?(?:停|(?<![点\d半分][之以]?后就?)不用)|[是为]?最后一[次顿针节回]|是最后一天"
     r"| (?:is|being|will be) the last(?: one| dose| day| time)?\b"
 )
 _STARTING = pattern(
@@ -27,21 +30,33 @@ _STARTING = pattern(
 )
 _STARTING_AFTER = pattern(r"开始|起(?!床|来|飞)| onwards?\b")
 _EXCEPT = pattern(
-    r"(?r)(?:\b(?:except|excluding|(?:but |just )?not|never|apart from|other than|skip(?:ping)?|bar)"
-    r"(?: on| for| in| at| during)? (?:the )?|除了?|除去|跳过|不含|不包括)$"
+    r"(?r)(?:\b(?:except|excluding|(?:but |just )?not|never|apart from|other than|skip(?:ping)?|bar|minus"
+    r"|(?<=(?:day|daily|night|morning|evening),? )(?:but|save))"
+    r"(?: on| for| in| at| during| from)? (?:the )?|除了?|除去|跳过|不含|不包括)$"
 )
 _EXCEPT_AFTER = pattern(
-    r"[以之]外|除外|就?(?:不用|不要|不必|别)(?:提醒|响|叫)?(?:我|了)*(?![㐀-鿿])|不[响算吃叫]|不提醒|跳过|休息(?![㐀-鿿])"
-    r"| (?:off|excepted|excluded)(?! ?\w)"
+    r"[^ -~。、几天周点一二两三后]{0,3}?(?:[以之]外|除外|就?(?:不用|不要|不必|别)(?:提醒|响|叫)?(?:我|了)*(?![㐀-鿿])"
+    r"|不[响算吃叫]|不提醒|跳过|休息(?![㐀-鿿]))| (?:off|excepted|excluded)(?! ?\w)"
 )
 _REMINDS = (
-    r"\b(?:remind|ping|nudge|tell|alert|wake|notify|buzz|warn|poke|text|message|shout|get) (?:me|us)\b"
-    r"|\b(?:reminder|alarm|nudge|ping|heads[- ]up)\b|提醒|[叫喊催提]我|通知我|告诉我|叫醒|闹钟|[叫喊说]一?[声下]"
+    r"\b(?:remind|ping|nudge|tell|alert|wake|notify|buzz|warn|poke|text|message|shout) (?:me|us)\b"
+    r"|\b(?:remind(?:er|ing)?|alarm|alert|nudge|ping|heads[- ]up|a (?:shout|bell|buzz)|let me know|get me up)\b"
+    r"|提醒|[叫喊催提]我|(?:通知|告诉|招呼)我|叫醒|闹钟|跟我说|[叫喊说]一?声"
 )
 _REMIND = pattern(_REMINDS)
-_REMIND_BEFORE = pattern(rf"(?r)(?:{_REMINDS})(?:我| up| again)? ?$")
-_REMIND_AFTER = pattern(r"[ ,]?(?:再|记得|先|就)?(?:提醒|叫我|喊我|叫醒|通知我|告诉我|(?:remind|ping|nudge) me)")
+_REMIND_BEFORE = pattern(rf"(?r)(?P<verb>{_REMINDS})(?:我|一声| up| again)? ?$")
+_REMIND_AFTER = pattern(rf"[ ,]?(?:再|记得|先|就|你)?(?=[^a-z]|[a-z]+ me\b)(?P<verb>{_REMINDS})")
+_ALSO = pattern(r",? (?:and|or|&)(?: on)? |[、和跟及]")
 _PAUSE = pattern(r"[,;!?。]|\.(?!\d)| - | so | but ")
+
+
+class Nearness(IntEnum):
+    """How near a time stands to "remind me"."""
+
+    FAR = 0
+    SAME_BREATH = 1
+    BESIDE = 2
+    IN_ITS_PLACE = 3  # after the verb in English, and before it in Chinese
 
 
 def widened(phrase: Phrase, folded: str) -> Span:
@@ -62,6 +77,8 @@ def closes_a_limit(folded: str, end: int) -> bool:
 def as_limit(phrase: Phrase, folded: str) -> Phrase | None:
     """The phrase as a repeat's exception, end or start, with the words that make it so."""
     when = phrase.when
+    if when.excepts and not (when.has_day or when.has_time or when.repeats):
+        return phrase
     if not (when.has_day or when.clocks):
         return None
     for before, behind, read in (
@@ -73,6 +90,20 @@ def as_limit(phrase: Phrase, folded: str) -> Phrase | None:
         if (opening or closing) and (limit := read(when)):
             return Phrase(opening.start() if opening else phrase.start, closing.end() if closing else phrase.end, limit)
     return Phrase(phrase.start, phrase.end, limit) if when.until and (limit := _start(when)) else None
+
+
+def limits(phrases: Sequence[Phrase], folded: str) -> list[Phrase | None]:
+    """`as_limit` for each. In "except Sunday and the 27th", one word excepts the whole list."""
+    found = [as_limit(phrase, folded) for phrase in phrases]
+    neighbours = list(pairwise(range(len(phrases))))
+    for said, other in [*neighbours, *(pair[::-1] for pair in reversed(neighbours))]:
+        limit, phrase = found[said], phrases[other]
+        if not limit or found[other] or not limit.when.excepts or phrase.when.repeats or not phrase.when.has_day:
+            continue
+        gap = (limit.end, phrase.start) if said < other else (phrase.end, limit.start)
+        if _ALSO.fullmatch(folded, *gap) and (exception := _exception(phrase.when)):
+            found[other] = Phrase(phrase.start, phrase.end, exception)
+    return found
 
 
 def is_excepted(phrase: Phrase, folded: str) -> bool:
@@ -97,17 +128,16 @@ def _start(when: When) -> When | None:
     return replace(when.without(DAY_FIELDS), starting=when.only(DAY_FIELDS), part=when.part if when.clocks else None)
 
 
-def is_beside_remind(phrase: Phrase, folded: str) -> bool:
-    start, end = widened(phrase, folded)
-    return bool(_REMIND_BEFORE.search(folded, 0, start) or _REMIND_AFTER.match(folded, end))
-
-
 def asks_to_remind(words: str) -> bool:
     return _REMIND.search(words) is not None
 
 
-def nearness_to_remind(phrase: Phrase, folded: str) -> int:
-    """2 right beside "remind me", 1 in the same breath, otherwise 0."""
-    before, behind = _PAUSE.split(folded[: phrase.start])[-1], _PAUSE.split(folded[phrase.end :])[0]
-    asks = asks_to_remind(before) or asks_to_remind(behind)
-    return 2 if asks and is_beside_remind(phrase, folded) else int(asks)
+def nearness_to_remind(phrase: Phrase, folded: str) -> Nearness:
+    start, end = widened(phrase, folded)
+    before, behind = _REMIND_BEFORE.search(folded, 0, start), _REMIND_AFTER.match(folded, end)
+    if (before and before["verb"].isascii()) or (behind and not behind["verb"].isascii() and behind[0][0] != ","):
+        return Nearness.IN_ITS_PLACE
+    if before or behind:
+        return Nearness.BESIDE
+    breath = _PAUSE.split(folded[:start])[-1], _PAUSE.split(folded[end:])[0]
+    return Nearness.SAME_BREATH if any(map(asks_to_remind, breath)) else Nearness.FAR

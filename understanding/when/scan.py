@@ -7,7 +7,7 @@ from understanding.when.combining import as_course, lasts_days, merged, reminder
 from understanding.when.joining import joined
 from understanding.when.phrase import LIMIT_FIELDS, When, after
 from understanding.when.pieces import Phrase, pieces
-from understanding.when.roles import as_limit, is_beside_remind, is_excepted, widened
+from understanding.when.roles import Nearness, as_limit, is_excepted, limits, nearness_to_remind, widened
 
 __all__ = ["Found", "find", "phrases", "widened"]
 
@@ -44,8 +44,11 @@ def find(text: str, *, bare: bool = False, describing: bool = False) -> Found | 
     every = [replace(phrase, describes=False) for phrase in phrases(folded)] if describing else phrases(folded)
     if len(every) == 1 and _WORDLESS.fullmatch(folded[: every[0].start] + folded[every[0].end :]):
         bare = bare or not (folded.strip().isdigit() or every[0].when.lasting or every[0].when.part)
-    repeats = any(phrase.when.repeats and not phrase.weak for phrase in every) or _is_a_course(every, folded)
-    usable = [found for phrase in every if (found := _in_its_role(phrase, folded, repeats=repeats, bare=bare))]
+    repeats = any(as_course(phrase.when).repeats and not phrase.weak for phrase in every) or _is_a_course(every, folded)
+    roles = zip(every, limits(every, folded) if repeats else [None] * len(every), strict=True)
+    usable = [
+        found for phrase, limit in roles if (found := limit or _if_usable(phrase, folded, repeats=repeats, bare=bare))
+    ]
     usable.sort(key=lambda phrase: _rank(phrase, folded))
     when, spans = When(), []
     for phrase in usable:
@@ -54,10 +57,11 @@ def find(text: str, *, bare: bool = False, describing: bool = False) -> Found | 
             spans.append(widened(phrase, folded))
         elif _is_the_event(phrase, when):
             # 明天三点开会，两点半提醒我: the reminder takes the event's day, and the event keeps its words.
-            when = reminder_of(phrase.when, when)
+            when = reminder_of(with_hints(phrase.when, folded), when)
+    when = as_course(when)
     if when.said().keys() <= _QUALIFIERS | LIMIT_FIELDS:
         return None
-    return Found(with_hints(as_course(when), folded), tuple(sorted(spans)))
+    return Found(with_hints(when, folded), tuple(sorted(spans)))
 
 
 def _is_a_course(every: list[Phrase], folded: str) -> bool:
@@ -76,15 +80,13 @@ def _is_the_event(phrase: Phrase, reminder: When) -> bool:
     return bool(has_own_time and not reminder.has_day and not phrase.describes and phrase.when.has_day)
 
 
-def _in_its_role(phrase: Phrase, folded: str, *, repeats: bool, bare: bool) -> Phrase | None:
+def _if_usable(phrase: Phrase, folded: str, *, repeats: bool, bare: bool) -> Phrase | None:
     when = phrase.when
-    if repeats and (limit := as_limit(phrase, folded)):
-        return limit
     if repeats and not when.repeats and when.clocks and is_excepted(phrase, folded):
         return None
     if when.lasting and not repeats and bare:
         return replace(phrase, when=after(when.lasting, by_clock=False))
-    if when.lasting or when.count:
+    if when.lasting or when.count or when.said().keys() == {"workdays"}:
         return phrase if repeats else None
     if phrase.weak and not (bare or when.zone):
         return None
@@ -96,10 +98,10 @@ def _in_its_role(phrase: Phrase, folded: str, *, repeats: bool, bare: bool) -> P
     return phrase
 
 
-def _rank(phrase: Phrase, folded: str) -> tuple[bool, bool, bool]:
+def _rank(phrase: Phrase, folded: str) -> tuple[bool, int, bool]:
     is_whole = bool(phrase.when.has_day and phrase.when.clocks)
     describes = phrase.describes or bool(_OF_THE_THING.search(folded, 0, phrase.start))
-    return describes, not is_beside_remind(phrase, folded), not is_whole
+    return describes, -max(nearness_to_remind(phrase, folded), Nearness.SAME_BREATH), not is_whole
 
 
 def _completes(when: When, phrase: Phrase, folded: str) -> bool:
@@ -107,9 +109,11 @@ def _completes(when: When, phrase: Phrase, folded: str) -> bool:
     new = phrase.when
     if not when.said():
         return True
+    if when.unit and new.unit and when.unit != new.unit:
+        return False
     if when.delay is not None or (new.delay is not None and (when.has_day or when.has_time)):
         return False
-    if (when.has_day and new.has_day) or (phrase.describes and not when.lead):
+    if (when.has_day and new.has_day) or (phrase.describes and not (when.lead or when.said().keys() <= LIMIT_FIELDS)):
         return False
     if when.repeats and not when.lead and new.has_day and _OF_THE_THING.search(folded, 0, phrase.start):
         return False

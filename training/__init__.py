@@ -1,0 +1,1 @@
+"""Makes the built-in reader from its examples: `make train`."""

@@ -1,0 +1,177 @@
+"""Which memories a thing is about: by number, by position, by day, by the model's word, or the one just spoken of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+from domain import lifecycle
+from domain.memory import Memory
+from domain.recurrence import next_firing
+from domain.user import Asked
+from understanding.builtin.cues import cue
+from understanding.builtin.tags import Act, Flag, Role
+from understanding.builtin.things import Thing, names_in
+from understanding.commands import Search, Selection, Targets
+from understanding.keywords import NAMED, is_specific, share_found
+from understanding.people import same_name
+from understanding.situation import Situation, numbers_of
+from understanding.text import blank, fold, has_han
+from understanding.when import numbers
+from understanding.when.days import ImpossibleTime
+from understanding.when.period import Period
+
+LIKELY, POSSIBLE = 0.5, 0.15  # chances that a memory is the one meant
+CLEAR_LEAD = 0.3  # by which the likeliest must beat the next
+
+
+@dataclass(frozen=True)
+class Pointed:
+    targets: Targets = ()
+    rivals: tuple[int, ...] = ()  # other memories that may be meant instead
+    is_sure: bool = True
+    is_named: bool = True  # else it was left to the context
+
+
+def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory], bool]) -> Pointed:
+    if thing.is_numbered:
+        return Pointed(tuple(thing.means))
+    if given := [int(match["number"]) for match in cue("number").finditer(thing.folded)]:
+        return Pointed(tuple(dict.fromkeys(given)))
+    if position := position_in(thing.folded):
+        shown = situation.replied_to or situation.last_shown
+        return Pointed(shown[position - 1 if position > 0 else position :][:1])
+    name, days = _name(thing), thing.periods(Role.WHICH)
+    if Flag.ALL in thing.flags and not name:
+        in_view = () if days or act is Act.CANCEL else numbers_of(_in_view(thing, act, situation))
+        return Pointed(
+            in_view or Selection(period=days[0] if days else None, overdue=bool(cue("overdue").search(thing.folded))),
+            is_sure=bool(in_view or days or act is Act.CANCEL),
+        )
+    candidates = list(filter(fits, situation.memories))
+    if quoted := [each for each in situation.numbered(situation.replied_to) if fits(each)]:
+        candidates = (
+            quoted
+            if not name or any(thing.means.get(each.number or 0, 0) >= POSSIBLE for each in quoted)
+            else candidates
+        )
+        if len(quoted) == 1 and candidates is quoted:
+            return Pointed(numbers_of(quoted), is_named=bool(name))
+    on_the_day = [each for each in candidates if any(is_due(each, period, situation) for period in days)]
+    chances = _chances(thing, name, candidates, on_the_day)
+    if pointed := _likeliest(thing, chances, is_named=bool(name)):
+        return pointed
+    if name:
+        return Pointed(Search(name) if act in (Act.FORGET, Act.RESUME) else ())
+    if days and act is Act.CANCEL:
+        return Pointed(Selection(period=days[0], means_one=True))
+    return _by_context(thing, act, situation, fits)
+
+
+def position_in(folded: str, *, whole: bool = False) -> int | None:
+    """Of "the second one"; -1 for the last."""
+    match = cue("bare_ordinal").fullmatch(folded) if whole else cue("ordinal").search(folded)
+    nth = match and match["nth"]
+    return None if not match else -1 if not nth else numbers.chinese(nth) if has_han(nth) else numbers.english(nth)
+
+
+def _name(thing: Thing) -> str:
+    """Empty if the words name nothing in particular: "that reminder", 那个."""
+    named = thing.named
+    bare = blank(named, [match.span() for match in cue("scaffolding").finditer(fold(named))])
+    return " ".join(bare.split()) if is_specific(bare) else ""
+
+
+def _chances(thing: Thing, name: str, candidates: list[Memory], on_the_day: list[Memory]) -> dict[int, float]:
+    """The model's, moved towards the memories that hold the very words, and those on the day that is named."""
+    # A bare 吃啦 names nothing, but its verb can tell two reminders apart.
+    holds = {each.id: share_found(name or thing.text, each.text) for each in candidates}
+    if name and max(holds.values(), default=0) < NAMED:  # what a memory is about counts before what it hangs on
+        holds = {each.id: share_found(name, each.all_words) for each in candidates}
+    best = max(holds.values(), default=0)
+    holders = [each for each in candidates if best >= NAMED and holds[each.id] == best]
+    likeliest = max([POSSIBLE + CLEAR_LEAD / 2, *(thing.means.get(each.number or 0, 0) for each in holders)])
+    chances = {}
+    for memory in candidates:
+        chance = thing.means.get(memory.number or 0, 0.0)
+        if memory in holders and name:  # words that fit two equally cannot choose between them
+            is_its_label = not holders[1:] and (share_found(memory.text, name) >= NAMED or chance >= CLEAR_LEAD)
+            chance = max(chance, LIKELY * is_its_label, likeliest - CLEAR_LEAD / 2 if holders[1:] else likeliest)
+        elif holders and memory not in holders and holds[memory.id] < best - CLEAR_LEAD:
+            chance *= 0.4
+        if _is_anothers(name, memory):
+            chance = min(thing.means.get(memory.number or 0, 0), LIKELY - POSSIBLE)
+        if on_the_day:
+            chance = max(chance, LIKELY * (not name)) if memory in on_the_day else chance * (0.5 if name else 0)
+        chances[memory.number or 0] = chance
+    return chances
+
+
+def _is_anothers(name: str, memory: Memory) -> bool:
+    """小李's report is not 小王's, however many words they share."""
+    named, own = (set(map(fold, names_in(each))) for each in (name, memory.text))
+    return bool(named and own) and not any(same_name(one, other) for one in named for other in own)
+
+
+def _likeliest(thing: Thing, chances: dict[int, float], *, is_named: bool) -> Pointed | None:
+    ranked = sorted((number for number in chances if chances[number] >= POSSIBLE), key=lambda n: (-chances[n], n))
+    if not ranked or not (is_named or chances[ranked[0]] >= LIKELY):
+        return None
+    likely = [number for number in ranked if chances[number] >= LIKELY]
+    if (
+        len(likely) > 1
+        and (Flag.ALL in thing.flags or cue("several").search(fold(" & ".join(thing.words(Role.LABEL)))))
+        and (Flag.ALL in thing.flags or chances[likely[1]] > 0.8)
+    ):
+        return Pointed(tuple(sorted(likely)))
+    rivals = tuple(number for number in ranked[1:] if chances[number] > chances[ranked[0]] - CLEAR_LEAD)
+    return Pointed((ranked[0],), rivals, is_sure=chances[ranked[0]] >= LIKELY and not rivals, is_named=is_named)
+
+
+def is_due(memory: Memory, period: Period, situation: Situation) -> bool:
+    try:
+        start, end = period.bounds(situation.today, situation.zone)
+        if not period.first.has_day:
+            end = start + (date.max - situation.today) // 2  # "the 3pm one", on whichever day
+    except ImpossibleTime:
+        return False
+    moments = [memory.open.due_at] if memory.open else []
+    for each in memory.triggers:
+        zone = lifecycle.clock_zone(each, situation.zone)
+        later = next_firing(each.repeat, zone, after=start - lifecycle.MOMENT) if each.repeat else None
+        moments += filter(None, (each.event_at, each.next_at, later))
+    return any(start <= at < end and period.fits_the_clock(at.astimezone(situation.zone).time()) for at in moments)
+
+
+def _in_view(thing: Thing, act: Act, situation: Situation) -> list[Memory]:
+    """What a reply that names nothing is about."""
+    question, ringing = situation.question, situation.ringing
+    if quoted := situation.numbered(situation.replied_to):
+        return [each for each in quoted if each.open] or quoted
+    if question and question.about is Asked.WHEN and question.memory and act is not Act.DONE:
+        return [question.memory]
+    is_for_later = not thing.time.whens or thing.time.whens[0].delay is not None
+    if ringing and (act is Act.DONE or situation.ping_came_last or (act in (Act.SNOOZE, Act.SKIP) and is_for_later)):
+        return ringing
+    return situation.numbered(situation.last_ping) if situation.ping_came_last else situation.in_focus or ringing
+
+
+def _by_context(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory], bool]) -> Pointed:
+    found = list(filter(fits, _in_view(thing, act, situation)))
+    if (
+        not situation.numbered(situation.last_shown)
+        and len(situation.last_shown) == 1
+        and act in (Act.SNOOZE, Act.RESUME)
+    ):
+        return Pointed(situation.last_shown, is_named=False)  # it is paused, so it was not shown
+    if not found:  # hours later, "that" can still only be the one thing last spoken of
+        found = [
+            each for each in situation.numbered(situation.last_shown) if fits(each) and len(situation.last_shown) == 1
+        ]
+    found.sort(key=lambda each: -thing.means.get(each.number or 0, 0))
+    if act is Act.SNOOZE and found and all(each.open for each in found):
+        return Pointed(numbers_of(found), is_named=False)
+    is_doubted = act is Act.DONE and bool(found) and thing.means.get(found[0].number or 0, 1) < CLEAR_LEAD
+    # 好了 straight after a receipt may only mean "fine", so without a ping it is asked about.
+    is_unprompted = act is Act.DONE and not situation.replied_to and not any(each.open for each in found)
+    is_sure = len(found) <= 1 and not is_doubted and not is_unprompted
+    return Pointed(numbers_of(found[:1]), numbers_of(found[1:]), is_sure=is_sure or not found, is_named=False)
