@@ -98,11 +98,14 @@ def compose(thing: Thing, situation: Situation) -> Command:
             and not _has_rung(command, situation)
         )
         closes, is_sure = isinstance(command, _CLOSES), pointed.is_sure and not is_unprompted
-        is_a_guess = not pointed.is_named and best.chance < SURE_ENOUGH_UNNAMED and not _has_rung(command, situation)
+        is_doubtful = best.chance < SURE_ENOUGH_UNNAMED or thing.act is Act.SNOOZE
+        is_a_guess = is_doubtful and not pointed.is_named and not _has_rung(command, situation)
         if is_a_guess or not (offered or closes or pointed.is_sure or not thing.time.whens):
             offered = [keep for keep in [keeping.task(thing)] if keep.label and is_specific(keep.label)] or offered
         if rivals or (closes and not (is_sure and best.chance >= SURE_ENOUGH_TO_CLOSE)):
             return Unsure(quote=thing.quote, readings=(command, *(rivals or offered)))
+        if is_doubtful and pointed.is_named and not pointed.is_sure and offered and isinstance(offered[0], Keep):
+            command, offered = offered[0], [command]  # in doubt of both the act and the memory, nothing is moved
     elif pointed and pointed.rivals and isinstance(command, Forget) and isinstance(command.targets, tuple):
         return replace(command, targets=(*command.targets, *pointed.rivals))
     return Unsure(quote=thing.quote, readings=(command, *offered), likely=True) if offered else command
@@ -266,6 +269,8 @@ def _may_meet(told: Condition, memory: Memory, thing: Thing, likely: list[Memory
     if is_of_its_kind(memory):
         is_the_other_way = all(each.leaving != told.leaving for each in memory.conditions)
         is_doubted = is_the_other_way and thing.means[memory.number or 0] < BEYOND_DOUBT
+        if told.kind is TriggerKind.SEQUENCE and not any(same_activity(e.words, told.words) for e in memory.conditions):
+            is_doubted = thing.means[memory.number or 0] < SURE_ANSWER
         return not is_doubted and not _is_a_look_alike(told, memory)
     is_named = any(share_found(each.words, thing.text) >= NAMED for each in memory.conditions)
     return is_named or not any(map(is_of_its_kind, likely))

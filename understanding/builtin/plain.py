@@ -121,13 +121,15 @@ def as_report(text: str) -> Thing:
 
 def condition_in(thing: Thing) -> Thing:
     """With the plain condition that the model passed over. One that is a clause of its own holds over its marks."""
-    text = blank(thing.folded, thing.spans(Role.TIME, Role.NAG))
+    lead_in = [each.span() for each in cue("filler").finditer(thing.folded)]
+    text = blank(thing.folded, [*lead_in, *thing.spans(Role.TIME, Role.NAG)])
     match = cue("condition").search(text)
     if not match or not _groups(match):
         return thing
     opens = not text[: match.start()].strip() and cue("main_clause").match(text, match.end())
     is_in_the_label = any(start < match.end() and match.start() < end for start, end in thing.spans(Role.LABEL))
-    if is_in_the_label and not (opens or match["anywhere"]):
+    is_cut_short = any(0 < match.end() - end <= 2 for _, end in thing.spans(Role.AT, Role.LEAVE, Role.WITH, Role.AFTER))
+    if is_in_the_label and not (opens or is_cut_short or match["anywhere"]):
         return thing
     marks = [each for each in thing.marks if each[0] in (Role.TIME, Role.NAG, Role.WAIT)]
     for role, (start, end) in (each for each in thing.marks if each not in marks):

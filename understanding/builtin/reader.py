@@ -137,8 +137,8 @@ def _apart(thing: Thing, situation: Situation) -> list[Thing]:
     first = cue("first_clause").match(thing.folded) if thing.act is Act.TASK and situation.ringing else None
     if first and cue("snooze").fullmatch(first[1]) and thing.since(first.end(1)).named:
         return [replace(thing.until(first.end(1)), acts={Act.SNOOZE: 1.0}), thing.since(first.end(1))]
-    *before, last = list(cue("clause").finditer(thing.folded)) or [None]
-    left = cue("still_open").fullmatch(last[0].strip()) if thing.act is Act.DONE and before and last else None
+    last = next(reversed(list(cue("clause").finditer(thing.folded))[1:]), None)
+    left = cue("still_open").fullmatch(last[0].strip()) if thing.act is Act.DONE and last else None
     what = " ".join(left.captures("what")) if left else ""
     if last and is_specific(what) and not any(share_found(what, each.text) >= NAMED for each in situation.memories):
         return [thing.until(last.start()), Thing(text=thing.text[last.start() :], acts={Act.TASK: 1.0})]

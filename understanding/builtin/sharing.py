@@ -6,7 +6,7 @@ from domain.memory import Urgency
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Role
 from understanding.builtin.things import Thing
-from understanding.commands import Cancel, Change, Command, Complete, Keep, Nothing, Skip, Unsure
+from understanding.commands import Cancel, Change, Command, Complete, Keep, Nothing, Skip, Snooze, Unsure
 from understanding.situation import Situation
 from understanding.text import fold
 from understanding.when.clocks import as_time, clock_readings, readings
@@ -41,6 +41,15 @@ def shared(things: list[Thing], commands: list[Command], situation: Situation) -
             and (not this.is_named or this.targets == before.targets)
         ):
             commands[at] = Nothing(quote=this.quote)  # 今晚不用提醒了，已经吃了 gives only the reason
+        elif (
+            isinstance(before, Complete)
+            and isinstance(this, Cancel)
+            and before.remaining
+            and this.targets == before.targets
+        ):
+            commands[at] = Nothing(quote=this.quote)  # why the rest of a list is not done
+        elif isinstance(before, Snooze) and isinstance(this, Keep) and cue("alongside").search(things[at].folded):
+            commands[at] = _with(commands[at], replace(this, when=this.when or before.when))
     return commands
 
 
