@@ -116,13 +116,21 @@ class Outgoing:
 
 
 class ChannelError(Exception):
-    """Every channel turns its platform's errors into the four below. Their text holds no secret."""
+    """Every channel turns its platform's errors into those below. Their text holds no secret."""
 
 
 class RetryAfter(ChannelError):
     def __init__(self, seconds: float) -> None:
         super().__init__(f"rate limited for {seconds:g} s")
         self.seconds = seconds
+
+
+class QuotaSpent(RetryAfter):
+    """The platform takes no more from this bot until its quota is renewed or raised."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(seconds)
+        self.args = ("the platform's quota is spent",)
 
 
 class TryAgain(ChannelError):
