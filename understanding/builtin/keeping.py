@@ -30,7 +30,7 @@ CONDITIONS = {
     Role.AFTER: TriggerKind.SEQUENCE,
 }
 _LINK = pattern(r"https?://[!-~]+")
-_TAIL = pattern(r"(?:(?: ?[a-z0-9'/<>()+-]+){1,2}|[㐀-鿿]{1,2}) ?(?=[,.!;。]|$)")
+_TAIL = pattern(r"(?:(?:[ &]*[a-z0-9'/<>(){}+-]++){1,2}|[㐀-鿿]{1,2}) ?(?=[,.!;。]|$)")
 _WORD = pattern(r"[^\W\d_]|[^ -~]")
 
 
