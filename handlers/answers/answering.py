@@ -108,6 +108,10 @@ async def _search(turn: Turn, question: Ask) -> None:
     if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question.topic)):
         _list(turn, waiting)
     elif not (hits and hits[0].is_sure) and (leaned := await _leaned_to(turn, question)):
+        # Unsure either way, so one allergy must not hide the other.
+        facts = turn.index.among([MemoryType.KNOWLEDGE], [Status.ACTIVE])
+        near = await turn.load(*recall.best(turn.index, question.topic, None, facts, recall.MOST_ANSWERS))
+        leaned += [each for each in near if each.number not in question.leans_to and _has_it_all(turn, question, each)]
         await _show(turn, leaned[: recall.MOST_ANSWERS], heading="closest")
     elif shown := await turn.load(*(hit.card.id for hit in hits)):
         if not wants_earlier:  # the old words may have been the better match
@@ -119,6 +123,11 @@ async def _search(turn: Turn, question: Ask) -> None:
         await _show(turn, shown, heading=None if hits[0].is_sure else "closest")
     else:
         turn.reply.tell("not_known")
+
+
+def _has_it_all(turn: Turn, question: Ask, fact: Memory) -> bool:
+    may_answer = fact.number not in question.ruled_out and recall.may_answer(question.quote, turn.index.card(fact.id))
+    return may_answer and share_found(question.topic, fact.text) == 1
 
 
 async def _leaned_to(turn: Turn, question: Ask) -> list[Memory]:

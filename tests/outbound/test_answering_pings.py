@@ -71,7 +71,7 @@ async def test_stopping_the_nagging_leaves_a_chosen_snooze(chat):
 async def test_a_verb_that_may_mean_another_task_is_asked_about(chat, first, second, reply):
     await chat.say(first)
     await chat.say(second)
-    assert len((await chat.say(reply, "10:40")).memories) == 2
+    assert 2 in [memory["number"] for memory in (await chat.say(reply, "10:40")).memories]
     assert all(memory.is_live for memory in await chat.stored())
 
 

@@ -15,6 +15,7 @@ from understanding.situation import Situation
 from understanding.text import blank, fold, has_han
 from understanding.when import marked
 from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, When
+from understanding.when.pieces import pieces
 from understanding.when.scan import find
 
 Changed = Reschedule | Snooze | Complete | Skip | Cancel | Forget | Pause | Resume | Amend
@@ -75,10 +76,10 @@ def _with_the_new_time(thing: Thing, memory: Memory | None, situation: Situation
     """Of two days or two clocks, the one at which it stands now is the one being left. Any time is better than none."""
     times = thing.spans(Role.TIME)
     if not times and not thing.spans(Role.LATER, Role.EARLIER, *keeping.CONDITIONS):
-        found = find(
-            blank(thing.text, thing.spans(Role.WHICH, Role.LABEL)), bare=not thing.marks and has_han(thing.text)
-        )
-        return replace(thing, marks=(*thing.marks, *((Role.TIME, span) for span in found.spans))) if found else thing
+        rest = blank(thing.text, thing.spans(Role.WHICH, Role.LABEL))
+        found = find(rest, bare=not thing.marks and has_han(thing.text))
+        delays = ((each.start, each.end) for each in pieces(fold(rest), marked=True) if each.when.delay)
+        return replace(thing, marks=(*thing.marks, *((Role.TIME, span) for span in (found.spans if found else delays))))
     whens = thing.time.whens
     if (
         memory is None

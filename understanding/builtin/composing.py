@@ -39,12 +39,13 @@ from understanding.people import same_name
 from understanding.places.names import PlaceName
 from understanding.recall.clues import asks_for_an_earlier_value
 from understanding.situation import Situation, numbers_of
-from understanding.text import fold, keep_case
+from understanding.text import fold, has_han, keep_case
 from understanding.when.quiet import quiet_hours_in
 
 # All are chances, which training calibrates.
 WORTH_READING = 0.03
 WORTH_OFFERING = 0.12
+MAY_BE_A_STATEMENT = 0.1
 SURE_ENOUGH_TO_CLOSE = 0.6
 WORTH_KEEPING = 0.3  # rather than doing nothing: a memory too many is one Undo
 SURE_ENOUGH_UNNAMED = 0.8  # to change a thing that the message does not name, and offer nothing else
@@ -74,7 +75,8 @@ class Candidate:
 
 def compose(thing: Thing, situation: Situation) -> Command:
     best, *others = _candidates(thing, situation)
-    if others and _is_idle(best.command) and isinstance(others[0].command, Keep) and others[0].chance >= WORTH_KEEPING:
+    is_harmless = bool(others) and isinstance(others[0].command, Keep | Ask)
+    if is_harmless and _is_idle(best.command) and others[0].chance >= WORTH_KEEPING:
         best, others = others[0], []
     if _would_lose_it(best.command, thing) and (kept := [each for each in others if isinstance(each.command, Keep)]):
         best, others = kept[0], kept[1:]
@@ -150,6 +152,9 @@ def _is_idle(command: Command) -> bool:
 
 def _would_lose_it(command: Command, thing: Thing) -> bool:
     """Whether it would do nothing, although the words are plainly more than chatter."""
+    if isinstance(command, Ask):  # a statement with "where" in it
+        is_in_doubt = thing.acts.get(Act.FACT, 0) >= MAY_BE_A_STATEMENT and not command.leans_to
+        return is_in_doubt and not has_han(thing.text) and not cue("question").search(thing.folded)
     if isinstance(command, Report):
         return not (command.sets_off or keeping.conditions(thing) or plain.as_report(thing.quote).marks)
     return isinstance(command, Amend) and command == Amend(quote=command.quote, targets=command.targets)

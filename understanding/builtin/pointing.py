@@ -21,6 +21,7 @@ from understanding.when.days import ImpossibleTime
 from understanding.when.period import Period
 
 LIKELY, POSSIBLE = 0.5, 0.15  # chances that a memory is the one meant
+OUTWEIGHS_A_VERB = 0.7  # "took it" may be about a pill whose label has no "take"
 CLEAR_LEAD = 0.3  # by which the likeliest must beat the next
 
 
@@ -96,7 +97,7 @@ def _chances(thing: Thing, name: str, candidates: list[Memory], on_the_day: list
         if memory in holders and name:  # words that fit two equally cannot choose between them
             is_its_label = not holders[1:] and (share_found(memory.text, name) >= NAMED or chance >= CLEAR_LEAD)
             chance = max(chance, LIKELY * is_its_label, likeliest - CLEAR_LEAD / 2 if holders[1:] else likeliest)
-        elif holders and memory not in holders and holds[memory.id] < best - CLEAR_LEAD:
+        elif holders and holds[memory.id] < best - CLEAR_LEAD and (name or chance < OUTWEIGHS_A_VERB):
             chance *= 0.4
         if _is_anothers(name, memory):
             chance = min(thing.means.get(memory.number or 0, 0), LIKELY - POSSIBLE)

@@ -40,7 +40,7 @@ def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
         return (compose(known, situation) if isinstance(known, Thing) else known,)
     if zone := _zone_first(situation):
         return zone, *read(replace(situation, text=text[len(zone.quote) + 1 :].strip(), question=None), tagger)
-    tagged = _joined(_tagged(situation, tagger) if tagger else plain.tag(situation))
+    tagged = _joined(_by_topic(situation, tagger) if tagger else plain.tag(situation))
     things = [_with_listed_flags(part) for each in tagged for part in _apart(each, situation)]
     if len(things) > MOST_COMMANDS:
         return (note(text),)
@@ -73,6 +73,17 @@ def _is_an_unknown_city(things: list[Thing], situation: Situation) -> bool:
         fold(text)
     )
     return is_asked and is_a_name and not rings and things[0].act not in (Act.HELP, Act.AGENDA, Act.EVENT)
+
+
+def _by_topic(situation: Situation, tagger: Tagger) -> list[Thing]:
+    """Speech has no full stops, so a label can run on past an "oh, and". Each side is then read alone."""
+    things = []
+    for thing in _tagged(situation, tagger):
+        turns = (cue("new_topic").search(thing.folded, start + 1, end - 1) for start, end in thing.spans(Role.LABEL))
+        turn = next(filter(None, turns), None) if thing.act in NEW_TASKS else None
+        sides = (thing.text[: turn.start()], thing.text[turn.end() :]) if turn else ()
+        things += [each for side in sides for each in _tagged(replace(situation, text=side), tagger)] or [thing]
+    return things
 
 
 def _tagged(situation: Situation, tagger: Tagger) -> list[Thing]:
@@ -123,7 +134,8 @@ def _joined(things: list[Thing]) -> list[Thing]:
         pair = joined[-1], thing
         bare = [each for each in pair if not each.spans(Role.LABEL) and each.marks and each.act in _ADDS_TO_A_TASK]
         is_about_another = any(max(each.means.values(), default=0) >= LIKELY for each in bare)
-        if bare and not is_about_another and all(each in bare or each.act in NEW_TASKS for each in pair):
+        is_what_is_left = (pair[0].act, thing.act) == (Act.DONE, Act.CHAT) and cue("still_open").fullmatch(thing.folded)
+        if is_what_is_left or (bare and not is_about_another and all(e in bare or e.act in NEW_TASKS for e in pair)):
             joined[-1] = joined[-1].followed_by(thing)
         else:
             joined.append(thing)

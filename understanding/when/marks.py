@@ -27,6 +27,8 @@ _WORD = pattern(r"[a-z][a-z0-9]*|" + "|".join(word for word in SHORTHAND if not 
 _TOKEN = pattern(r"[a-z0-9]+(?:[:./'][a-z0-9]+)*")
 _WHOLE_CLOCK = pattern(r"\d\d?(?::\d\d|(?::\d\d)?[ap]m)")
 _LITTLE_WORD_BEFORE = pattern(r"(?r)(?:\b(?:at|on|in|by|till?|until|every|the) |@ ?){1,2}$")
+_NEEDS_A_NUMBER = pattern(r"(?:of|past) ")
+_NUMBER_BEFORE = pattern(r"(?r)\b\d\d?(?:st|nd|rd|th)? $")
 _DANGLING = pattern(r"(?r)(?:\b(?:at|on|in|by|till?|until|to|and|for|the) ?|[到至和])$")
 # The rest of the piece is another time ("from Monday to {Friday}"), or a word that only looks like one (看下{下周}).
 _APART_BEFORE = pattern(r"(?<=(?:day|\d[a-z]{2}) (?:to|and) |, ?|[到至、]|(?<![早晚])上(?!午))|(?<=[看查问说一]下)下")
@@ -49,6 +51,8 @@ def mended(folded: str, marks: Sequence[Span]) -> list[Span]:
                 is_meant = 2 * inside >= last - first or inside == end - start
                 start = min(start, first) if is_meant else last if first < start else start
                 end = max(end, last) if is_meant else first if last > end else end
+        if _NEEDS_A_NUMBER.match(folded, start) and (number := _NUMBER_BEFORE.search(folded, 0, start)):
+            start = number.start()
         little_word = _LITTLE_WORD_BEFORE.search(folded, 0, start)
         spans.append((little_word.start() if little_word else start, end))
     return _united(folded, spans)
