@@ -105,7 +105,7 @@ async def _search(turn: Turn, question: Ask) -> None:
         # A replaced value never stands in for a current one that only matched less well.
         if cold and (not warm or wants_earlier or cold[0].card.replaced_by is None):
             hits = cold + [hit for hit in warm if hit.is_sure]
-    if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question.topic)):
+    if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question)):
         _list(turn, waiting)
     elif not (hits and hits[0].is_sure) and (leaned := await _leaned_to(turn, question)):
         # Unsure either way, so one allergy must not hide the other.
@@ -135,13 +135,15 @@ async def _leaned_to(turn: Turn, question: Ask) -> list[Memory]:
     return [each for each in found if recall.may_answer(question.quote, turn.index.card(each.id))]
 
 
-async def _waiting_on(turn: Turn, topic: str) -> list[Memory]:
+async def _waiting_on(turn: Turn, question: Ask) -> list[Memory]:
     """For "what do I need at the pharmacy": a memory's place or person is not among its words."""
     ids = [
         key
         for kind in (TriggerKind.LOCATION, TriggerKind.PERSON)
         for key, trigger in await memories.triggers(turn.user.id, kind)
-        if not trigger.implied and share_found(trigger.words, topic) == 1 and share_found(topic, trigger.words) > 0.5
+        if not trigger.implied
+        and share_found(trigger.words, question.topic or question.quote) == 1
+        and (not question.topic or share_found(question.topic, trigger.words) > 0.5)
     ]
     return await turn.load(*ids)
 

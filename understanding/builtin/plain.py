@@ -13,6 +13,7 @@ from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation
 from understanding.text import Match, Span, blank, fold
 from understanding.when.scan import find
+from understanding.when.zones import zone_of_place
 
 _ORDERS = {"stop_nagging": Act.UNNAG, "skip": Act.SKIP}
 # The first whole-clause form that fits decides.
@@ -117,6 +118,21 @@ def order(text: str, situation: Situation) -> Thing | None:
 def as_report(text: str) -> Thing:
     match = cue("reports").fullmatch(fold(text))
     return Thing(text=text, acts={Act.REPORT: 1.0}, marks=tuple(_groups(match)) if match else ())
+
+
+def as_stay(text: str) -> Thing | None:
+    """Being in a city, with or without how long for."""
+    match = cue("stay").search(fold(text))
+    is_a_city = match and zone_of_place(match["at"])
+    return Thing(text=text, acts={Act.REPORT: 1.0}, marks=tuple(_groups(match))) if match and is_a_city else None
+
+
+def as_said_then(question: Thing) -> Thing | None:
+    """A question about what was said on some days, which are looked for outside its topic."""
+    asks = cue("what_was_said").search(question.folded)
+    found = find(blank(question.text, question.spans(Role.LABEL)), describing=True) if asks else None
+    days = [(Role.TIME, span) for span in found.spans] if found else []
+    return replace(question, acts={Act.SAID: 1.0}, marks=(*question.marks, *days)) if days else None
 
 
 def condition_in(thing: Thing) -> Thing:

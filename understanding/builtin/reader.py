@@ -21,6 +21,7 @@ from understanding.when.zones import zone_in_answer
 LONGEST_READ = 1000  # a longer text is a document, and is kept whole
 SHOWN_AT_ONCE = 4  # each memory adds to the model's time
 LONGEST_QUOTE = 90  # bytes; past that, a memory is shown by its label
+UNDECIDED = 0.5
 _LISTED = {
     "urgent": Flag.URGENT,
     "vital": Flag.URGENT,
@@ -41,12 +42,21 @@ def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
     if zone := _zone_first(situation):
         return zone, *read(replace(situation, text=text[len(zone.quote) + 1 :].strip(), question=None), tagger)
     tagged = _joined(_by_topic(situation, tagger) if tagger else plain.tag(situation))
-    things = [_with_listed_flags(part) for each in tagged for part in _apart(each, situation)]
+    things = [_with_listed_flags(part) for each in tagged for part in _apart(_by_plain_form(each), situation)]
     if len(things) > MOST_COMMANDS:
         return (note(text),)
     if _is_an_unknown_city(things, situation):
         return (Set(quote=text, zone=text),)
     return tuple(shared(things, [compose(thing, situation) for thing in things], situation))
+
+
+def _by_plain_form(thing: Thing) -> Thing:
+    """Where the model has no reading to speak of, or passed over the days that a question is about."""
+    if thing.acts[thing.act] < UNDECIDED:
+        return plain.as_stay(thing.text) or thing
+    if thing.act in (Act.ASK, Act.SAID) and not thing.spans(Role.TIME, Role.WHICH):
+        return plain.as_said_then(thing) or thing
+    return thing
 
 
 def _with_listed_flags(thing: Thing) -> Thing:
