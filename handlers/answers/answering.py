@@ -15,7 +15,7 @@ from handlers.wording import agenda
 from handlers.wording import memories as wording
 from storage import memories, occurrences
 from understanding.commands import Ask, Seeks
-from understanding.keywords import share_found
+from understanding.keywords import NAMED, share_found
 from understanding.recall.clues import kind_of_wish
 from understanding.text import fold
 from understanding.when.days import ImpossibleTime
@@ -131,8 +131,11 @@ def _has_it_all(turn: Turn, question: Ask, fact: Memory) -> bool:
 
 
 async def _leaned_to(turn: Turn, question: Ask) -> list[Memory]:
+    """The reader leans to something even among memories that are all beside the point, so search has a say."""
     found = await _numbered(turn, question.leans_to)
-    return [each for each in found if recall.may_answer(question.quote, turn.index.card(each.id))]
+    near = recall.near(turn.index, asked_in(question), turn.vectors, [each.id for each in found])
+    near |= {each.id for each in found if question.topic and share_found(question.topic, each.text) >= NAMED}
+    return [each for each in found if each.id in near and recall.may_answer(question.quote, turn.index.card(each.id))]
 
 
 async def _waiting_on(turn: Turn, question: Ask) -> list[Memory]:

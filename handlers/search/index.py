@@ -57,6 +57,9 @@ class SearchIndex:
         self.ranking.set_vector(slot, vector)
         self.unembedded.discard(slot)
 
+    def slot_of(self, memory_id: int) -> int:
+        return self._slot_of[memory_id]
+
     def card(self, memory_id: int) -> Card:
         return self.cards[self._slot_of[memory_id]]
 

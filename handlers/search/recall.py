@@ -1,6 +1,6 @@
 """Which memories answer a question, and how surely. The thresholds were set on the default embedding model."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -17,7 +17,7 @@ from understanding.text import has_han
 CANDIDATES = 30
 MOST_ANSWERS = 3
 WORTH_SHOWING, AS_GOOD = 0.25, 0.06
-SYNONYMOUS = 0.55
+NEAR, SYNONYMOUS = 0.2, 0.55
 COLD_WEIGHT = 0.8
 
 
@@ -44,8 +44,7 @@ def to_embed(question: str) -> set[str]:
 
 def answers(index: SearchIndex, question: str, vectors: Mapping[str, Scores], allowed: Mask) -> list[Hit]:
     """The best first, then any that are as good and as sure."""
-    known = [vectors[text] for text in sorted(to_embed(question)) if text in vectors]
-    vector = np.mean(known, axis=0) if known else None
+    vector = _vector_of(question, vectors)
     clues, (scores, similarities) = Clues.of(question), index.scores(question, vector)
     judged = (
         _judged(clues, index.cards[slot], None if vector is None or slot in index.unembedded else similarities[slot])
@@ -54,6 +53,19 @@ def answers(index: SearchIndex, question: str, vectors: Mapping[str, Scores], al
     hits = sorted(filter(None, judged), key=_standing, reverse=True)
     others = [hit for hit in hits[1:] if hit.is_sure and hits[0].is_sure and hit.strength > hits[0].strength - AS_GOOD]
     return _with_later_news(index, clues, (hits[:1] + others)[:MOST_ANSWERS], allowed) if hits else []
+
+
+def _vector_of(question: str, vectors: Mapping[str, Scores]) -> Scores | None:
+    known = [vectors[text] for text in sorted(to_embed(question)) if text in vectors]
+    return np.mean(known, axis=0) if known else None
+
+
+def near(index: SearchIndex, question: str, vectors: Mapping[str, Scores], ids: Collection[int]) -> set[int]:
+    """Those that come close to the question in meaning, or that have no vector to tell by."""
+    vector = _vector_of(question, vectors) if ids else None
+    similarities = index.ranking.similarities(vector)
+    slots = {key: index.slot_of(key) for key in ids}
+    return {key for key, at in slots.items() if vector is None or at in index.unembedded or similarities[at] >= NEAR}
 
 
 def may_answer(question: str, card: Card) -> bool:

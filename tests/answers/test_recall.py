@@ -250,3 +250,16 @@ async def test_later_news_of_the_same_thing_comes_with_the_answer(chat):
 async def test_the_same_noun_with_another_word_before_it_is_only_the_closest(chat, fact, question, hedge):
     await chat.say(fact)
     assert (await chat.say(question)).text.startswith(hedge)
+
+
+async def test_what_is_beside_the_point_is_not_offered_as_the_closest(chat):
+    for fact in ("窗帘宽三米二", "车加95号汽油", "The neighbour has a beagle called Biscuit", "停车位在B2层147号"):
+        await chat.say(f"/remember {fact}")
+    for question in ("我的学号是多少", "Where can I find a stapler?"):
+        assert (await chat.say(question)).memories == []
+
+
+async def test_the_reader_rules_out_no_answer_in_the_other_language(chat):
+    await chat.say("/remember My wife's favourite tea is jasmine")
+    await chat.say("/remember 老婆不吃香菜")
+    assert (await chat.say("我老婆爱喝什么茶")).texts[0] == "My wife's favourite tea is jasmine"

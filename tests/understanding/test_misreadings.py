@@ -191,3 +191,26 @@ async def test_plain_statements_are_facts(chat, said):
 async def test_a_chase_rings_once(chat):
     await chat.say("周四还没回就催一下")
     assert await chat.times_until("03-14 00:00") == ["03-11 09:00"]
+
+
+@pytest.mark.parametrize(
+    ("ramble", "request_", "label"),
+    [
+        (
+            "so the tap has been dripping and I keep putting it off " * 8,
+            "remind me tomorrow at 3pm to fix it up",
+            "fix",
+        ),
+        ("最近家里水龙头老是漏水我也一直拖着没空管" * 7, "明天下午三点提醒我找师傅", "找师傅"),
+    ],
+    ids=["en", "zh"],
+)
+async def test_a_request_at_the_end_of_unbroken_speech_rings(chat, ramble, request_, label):
+    said = await chat.say(ramble + request_)
+    (ping,) = await chat.until("03-13 00:00")
+    assert ping.time == "03-11 15:00" and label in ping.memory["text"] and said.texts[0] == ramble.strip()
+
+
+async def test_a_long_last_sentence_is_read_like_any_other(chat):
+    await chat.say("明天下午三点提醒我交电费。" + "小区里最近老是停水，大家都挺烦的，" * 12)
+    assert ("03-11 15:00", ["交电费"]) in [(ping.time, ping.texts) for ping in await chat.until("03-12 00:00")]

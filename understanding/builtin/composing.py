@@ -51,6 +51,8 @@ WORTH_KEEPING = 0.3  # rather than doing nothing: a memory too many is one Undo
 SURE_ENOUGH_UNNAMED = 0.8  # to change a thing that the message does not name, and offer nothing else
 NO_ANSWER, SURE_ANSWER, BEYOND_DOUBT = 0.02, 0.7, 0.9
 
+LONGER_THAN_CHATTER = 50  # bytes
+
 NEW_TASKS = (Act.TASK, Act.EVENT, Act.WAITING)
 _SEEKS = {
     Act.ASK: Seeks.FACT,
@@ -75,8 +77,7 @@ class Candidate:
 
 def compose(thing: Thing, situation: Situation) -> Command:
     best, *others = _candidates(thing, situation)
-    is_harmless = bool(others) and isinstance(others[0].command, Keep | Ask)
-    if is_harmless and _is_idle(best.command) and others[0].chance >= WORTH_KEEPING:
+    if others and _is_idle(best.command) and _is_better_than_nothing(others[0], thing):
         best, others = others[0], []
     if _would_lose_it(best.command, thing) and (kept := [each for each in others if isinstance(each.command, Keep)]):
         best, others = kept[0], kept[1:]
@@ -150,6 +151,13 @@ def _is_idle(command: Command) -> bool:
     return isinstance(command, Cannot) or command == Nothing(quote=command.quote)
 
 
+def _is_better_than_nothing(other: Candidate, thing: Thing) -> bool:
+    """Chatter is short, and a question that is looked up in vain costs nothing."""
+    is_long = len(thing.quote.encode()) >= LONGER_THAN_CHATTER
+    is_cheap = isinstance(other.command, Ask) or (is_long and _is_a_note(other.command))
+    return isinstance(other.command, Keep | Ask) and other.chance >= (WORTH_OFFERING if is_cheap else WORTH_KEEPING)
+
+
 def _would_lose_it(command: Command, thing: Thing) -> bool:
     """Whether it would do nothing, although the words are plainly more than chatter."""
     if isinstance(command, Ask):  # a statement with "where" in it
@@ -183,14 +191,14 @@ def _reading(thing: Thing, act: Act, situation: Situation) -> tuple[Command, Poi
     match act:
         case Act.TASK | Act.EVENT | Act.WAITING | Act.WISH:
             return _new(thing, act, situation)
-        case Act.THOUGHT if thing.acts[act] >= SURE_ANSWER:  # a thought comes back unasked, so in doubt it is a fact
+        case Act.THOUGHT if thing.acts[act] > thing.acts.get(Act.FACT, 0):
             return keeping.thought(thing), None
         case Act.FACT | Act.NEWS | Act.THOUGHT:
             return keeping.fact(thing, act, situation), None
         case Act.REPORT:
             return _report(thing, situation), None
         case _ if act in _SEEKS:
-            return _question(thing, act), None
+            return _question(thing, act, situation), None
         case Act.ZONE if thing.words(Role.AT):
             return Set(quote=thing.quote, zone=thing.words(Role.AT)[-1]), None
         case Act.QUIET | Act.ZONE:
@@ -318,13 +326,15 @@ def _awaiting(thing: Thing, situation: Situation) -> tuple[int, ...]:
     )
 
 
-def _question(thing: Thing, act: Act) -> Ask:
+def _question(thing: Thing, act: Act, situation: Situation) -> Ask:
     periods = thing.periods(Role.TIME, Role.WHICH)
     kind = Seeks.EARLIER if act is Act.ASK and asks_for_an_earlier_value(thing.text) else _SEEKS[act]
     given = tuple(int(match["number"]) for match in cue("number").finditer(thing.folded))
     ranked = sorted(thing.means, key=lambda number: -thing.means[number])
     likely = tuple(number for number in ranked if thing.means[number] >= SURE_ANSWER)
     looks_up = kind in (Seeks.FACT, Seeks.HISTORY)
+    # The model has learned to compare within one language.
+    comparable = numbers_of([each for each in situation.numbered(ranked) if has_han(each.text) == has_han(thing.text)])
     return Ask(
         quote=thing.quote,
         kind=kind,
@@ -334,7 +344,7 @@ def _question(thing: Thing, act: Act) -> Ask:
         else None,
         answers=given or (likely if kind is Seeks.HISTORY else ()),
         leans_to=tuple(number for number in ranked if looks_up and thing.means[number] >= LIKELY),
-        ruled_out=tuple(number for number in ranked if looks_up and thing.means[number] < NO_ANSWER),
+        ruled_out=tuple(number for number in comparable if looks_up and thing.means[number] < NO_ANSWER),
     )
 
 

@@ -16,11 +16,13 @@ from understanding.commands import MOST_COMMANDS, Command, Set, note
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation, numbers_of
 from understanding.text import fold
+from understanding.when.scan import find
 from understanding.when.zones import zone_in_answer
 
 LONGEST_READ = 1000  # a longer text is a document, and is kept whole
 SHOWN_AT_ONCE = 4  # each memory adds to the model's time
 LONGEST_QUOTE = 90  # bytes; past that, a memory is shown by its label
+RAMBLE = 300  # bytes
 UNDECIDED = 0.5
 _LISTED = {
     "urgent": Flag.URGENT,
@@ -41,6 +43,8 @@ def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
         return (compose(known, situation) if isinstance(known, Thing) else known,)
     if zone := _zone_first(situation):
         return zone, *read(replace(situation, text=text[len(zone.quote) + 1 :].strip(), question=None), tagger)
+    if start := _end_of_a_ramble(text):
+        return note(text[:start].strip()), *read(replace(situation, text=text[start:]), tagger)
     tagged = _joined(_by_topic(situation, tagger) if tagger else plain.tag(situation))
     things = [_with_listed_flags(part) for each in tagged for part in _apart(_by_plain_form(each), situation)]
     if len(things) > MOST_COMMANDS:
@@ -48,6 +52,16 @@ def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
     if _is_an_unknown_city(things, situation):
         return (Set(quote=text, zone=text),)
     return tuple(shared(things, [compose(thing, situation) for thing in things], situation))
+
+
+def _end_of_a_ramble(text: str) -> int | None:
+    """Where the request begins, in speech that runs on unbroken for longer than any example that the model saw."""
+    asks = cue("remind").search(fold(text))
+    lead = text[: asks.start()] if asks else ""
+    if len(lead.encode()) < RAMBLE or cue("first_clause").match(fold(lead)) or cue("breaks").search(fold(lead)):
+        return None
+    found = find(lead[-30:])
+    return len(lead) - 30 + found.spans[0][0] if found and found.spans[-1][1] >= len(lead[-30:].rstrip()) else len(lead)
 
 
 def _by_plain_form(thing: Thing) -> Thing:

@@ -77,7 +77,7 @@ class Tagger:
         start = size = 0
         for sentence in _SENTENCE.finditer(fold(text)):
             tokens = len(self._embedder.tokenizer.encode(sentence[0], add_special_tokens=False).ids)
-            if size and size + tokens > LONGEST_PASS:
+            if size and tokens and size + tokens > LONGEST_PASS:
                 yield text[start : sentence.start()]
                 start, size = sentence.start(), 0
             size += tokens
