@@ -334,7 +334,7 @@ def _question(thing: Thing, act: Act, situation: Situation) -> Ask:
     likely = tuple(number for number in ranked if thing.means[number] >= SURE_ANSWER)
     looks_up = kind in (Seeks.FACT, Seeks.HISTORY)
     # The model has learned to compare within one language.
-    comparable = numbers_of([each for each in situation.numbered(ranked) if has_han(each.text) == has_han(thing.text)])
+    comparable = numbers_of([each for each in situation.numbered(tuple(ranked)) if has_han(each.text) == has_han(thing.text)])
     return Ask(
         quote=thing.quote,
         kind=kind,

@@ -1,7 +1,9 @@
 """Loads a model in the background, so that Kept answers while it is still on its way."""
 
 import asyncio
+import ctypes
 import logging
+import platform
 import threading
 import time
 from collections.abc import Callable
@@ -44,4 +46,11 @@ class BackgroundLoad:
             self._failed_at = time.monotonic()
             attempt.set_exception(ModelUnavailable(str(error)))
         else:
+            _give_back_freed_memory()
             attempt.set_result(None)
+
+
+def _give_back_freed_memory() -> None:
+    """Loading frees some 200 MB of scratch space, which glibc would keep."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

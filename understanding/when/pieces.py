@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from understanding.text import HAN, Match, has_han, pattern
 from understanding.when import chinese, english
@@ -32,8 +33,13 @@ def without_titles(folded: str) -> str:
     return _TITLE.sub(lambda title: "\0" * len(title[0]), folded)
 
 
-def pieces(folded: str, *, marked: bool = False) -> Iterator[Phrase]:
+@lru_cache(maxsize=8)  # one message's readings ask about the same words several times
+def pieces(folded: str, *, marked: bool = False) -> tuple[Phrase, ...]:
     """At each place the longest match wins, as in a lexer. `marked` says that all of the text is a time."""
+    return tuple(_pieces(folded, marked=marked))
+
+
+def _pieces(folded: str, *, marked: bool) -> Iterator[Phrase]:
     text = without_titles(folded)
     rules = [*english.grammar.rules, *(chinese.grammar.rules if has_han(text) else ())]
     coming: list[tuple[Rule, Match]] = [
