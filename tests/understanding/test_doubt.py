@@ -69,3 +69,9 @@ async def test_between_changed_and_new_the_other_is_one_tap_away(hear):
     assert moved.next == "03-10 18:00"
     assert "instead" not in (await hear.chat.press("instead")).actions
     assert await rung(hear.chat) == [("15:00", "call the vet"), ("16:00", "call the bank"), ("18:00", "vet visit")]
+
+
+async def test_a_booking_of_something_else_moves_nothing(chat):
+    await chat.say("nudge me about the council tax on the 28th")
+    assert (await chat.say("the vet's booked for next tuesday half four")).memory["number"] == 2
+    assert await chat.times_until("03-29 00:00") == ["03-16 16:30", "03-28 09:00"]

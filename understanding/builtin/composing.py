@@ -103,11 +103,13 @@ def compose(thing: Thing, situation: Situation) -> Command:
         closes, is_sure = isinstance(command, _CLOSES), pointed.is_sure and not is_unprompted
         is_doubtful = best.chance < SURE_ENOUGH_UNNAMED or thing.act is Act.SNOOZE
         is_a_guess = is_doubtful and not pointed.is_named and not _has_rung(command, situation)
+        is_unlikely = bool(offered) and max(thing.means.values(), default=0) < LIKELY
+        doubts_the_memory = not pointed.is_sure if pointed.is_named else is_a_guess and is_unlikely
         if is_a_guess or not (offered or closes or pointed.is_sure or not thing.time.whens):
             offered = [keep for keep in [keeping.task(thing)] if keep.label and is_specific(keep.label)] or offered
         if rivals or (closes and not (is_sure and best.chance >= SURE_ENOUGH_TO_CLOSE)):
             return Unsure(quote=thing.quote, readings=(command, *(rivals or offered)))
-        if is_doubtful and pointed.is_named and not pointed.is_sure and offered and isinstance(offered[0], Keep):
+        if is_doubtful and doubts_the_memory and offered and isinstance(offered[0], Keep):
             command, offered = offered[0], [command]  # in doubt of both the act and the memory, nothing is moved
     elif pointed and pointed.rivals and isinstance(command, Forget) and isinstance(command.targets, tuple):
         return replace(command, targets=(*command.targets, *pointed.rivals))
@@ -334,7 +336,9 @@ def _question(thing: Thing, act: Act, situation: Situation) -> Ask:
     likely = tuple(number for number in ranked if thing.means[number] >= SURE_ANSWER)
     looks_up = kind in (Seeks.FACT, Seeks.HISTORY)
     # The model has learned to compare within one language.
-    comparable = numbers_of([each for each in situation.numbered(tuple(ranked)) if has_han(each.text) == has_han(thing.text)])
+    comparable = numbers_of(
+        [each for each in situation.numbered(tuple(ranked)) if has_han(each.text) == has_han(thing.text)]
+    )
     return Ask(
         quote=thing.quote,
         kind=kind,
