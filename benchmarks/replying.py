@@ -102,7 +102,7 @@ async def fix() -> None:
 
     async def take(event: Incoming) -> None:
         await admission.receive(services, access, event)
-        await handle(services, await inbox.head(inbox.Lane(user.id, quick=True)))
+        await handle(services, await inbox.head(inbox.Lane(user.id, quick=True), _now()))
 
     async with stage() as on, open_database(on.url) as database:
         user, services = await database.transact(settle_in), models.serving(database, _now, {"telegram": None})

@@ -1,5 +1,6 @@
 """`kept doctor`: tries each configured piece, and says in a line what works or how to mend it."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,11 +9,13 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from bot import health
 from bot.channels.base import Misconfigured
 from bot.settings import Settings
 from bot.wiring import Models, feishu_for, models_for, telegram_for
-from storage import users
-from storage.database import DatabaseInUse, DatabaseProblem, open_database
+from domain.messages import ChannelError
+from storage import copies, troubles, users
+from storage.database import DatabaseInUse, DatabaseProblem, open_database, sqlite_path
 from understanding import speech
 from understanding.embedding import LocalEmbedder
 from understanding.models.store import ModelUnavailable
@@ -43,6 +46,7 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
     async with models_for(settings) as models:
         checks: dict[str, Callable[[], Awaitable[str]]] = {
             "database": lambda: _database(settings),
+            "pings": lambda: _pings(settings),
             "telegram": lambda: _telegram(settings),
             "feishu": lambda: _feishu(settings),
             "model": lambda: _model(models),
@@ -55,18 +59,36 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
                 yield Finding(piece, "ok", await check())
             except Off as off:
                 yield Finding(piece, "off", str(off))
-            except Misconfigured as problem:
+            except (Misconfigured, ChannelError) as problem:
                 yield Finding(piece, "FAILED", str(problem))
 
 
 async def _database(settings: Settings) -> str:
+    url = settings.kept_database_url
+    if (path := sqlite_path(url)) and path.is_file() and (damage := await asyncio.to_thread(copies.damage_in, path)):
+        raise Misconfigured(f"{path} is damaged ({damage}). Restore a copy from {copies.folder_of(path)}.")
     try:
-        async with open_database(settings.kept_database_url) as database:
+        async with open_database(url) as database:
             return f"{database.path or 'PostgreSQL'}{'' if await users.has_owner() else ', with no owner yet'}"
     except DatabaseInUse:
         return "in use by a running Kept"
     except DatabaseProblem as problem:
         raise Misconfigured(f"{str(problem).rstrip('.')}. Check KEPT_DATABASE_URL.") from None
+
+
+async def _pings(settings: Settings) -> str:
+    """With what a running Kept has lately found wrong."""
+    now = datetime.now(UTC)
+    try:
+        async with open_database(settings.kept_database_url, only_to_look=True):
+            is_late, seen = await health.has_overdue_ping(now), await troubles.seen_since(now - 3 * health.LOOK_EVERY)
+    except Exception:
+        raise Off("Not checked, since the database cannot be read.") from None
+    if is_late and "overdue" not in seen:
+        raise Misconfigured("A ping is over five minutes late. Is Kept running?")
+    if faults := [health.described(each) for each in seen if each != health.MODEL]:
+        raise Misconfigured(" ".join(faults))
+    return "none is late"
 
 
 async def _telegram(settings: Settings) -> str:

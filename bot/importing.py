@@ -1,5 +1,6 @@
 """`kept import`: a file into one user's account, with no chat app involved."""
 
+import asyncio
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,13 +9,15 @@ from uuid import uuid4
 from bot.channels import terminal
 from bot.channels.base import Misconfigured
 from domain.user import Language, User
-from handlers.files import importing
+from handlers.account.limits import MOST_MEMORIES
+from handlers.files import import_pieces, importing
 from handlers.files.archive import BadFile
-from handlers.search.index import SearchIndexes
+from handlers.files.contents import contents_of
 from handlers.wording.words import template
-from handlers.work import Result, Work
+from handlers.work import Work
 from storage import users
 from storage.database import Database
+from storage.inbox import Lane
 from storage.users import Identity
 
 
@@ -36,22 +39,27 @@ async def _account(name: str | None, zone: str) -> Identity:
 
 async def run(database: Database, path: Path, name: str | None, zone: str, *, with_forgotten: bool) -> str:
     try:
-        contents = importing.contents_of(path.name, path.read_bytes())  # noqa: ASYNC240
+        contents = contents_of(path.name, path.read_bytes())  # noqa: ASYNC240
     except BadFile as bad:
         problem = template(bad.key, Language.ENGLISH).format(line=bad.line, detail=bad.detail)
         raise Misconfigured(f"{path}: {problem}") from None
+    identity = await database.transact(lambda: _account(name, zone))
+    # A running Kept would take an import that is under way for one that was cut off.
+    while not await database.try_lock(Lane(identity.user_id, quick=False).lock):  # noqa: ASYNC110
+        await asyncio.sleep(0.2)
+    await import_pieces.clear_away(database, identity.user_id)
+    source, before = importing.Source(uuid4().hex, datetime.now(UTC), with_forgotten), await users.get(identity.user_id)
+    assert before
+    if (staged := await importing.stage(database, before, contents, source)) is None:
+        raise Misconfigured(template("too_many_memories", Language.ENGLISH).format(n=MOST_MEMORIES))
 
-    async def bring_in() -> str:
-        identity = await _account(name, zone)
+    async def complete() -> str:
         user = await users.lock(identity.user_id)
         assert user
-        work = Work(replace(user, language=Language.ENGLISH), datetime.now(UTC))
-        source = importing.Source(uuid4().hex, work.now, with_forgotten)
-        left_out = await importing.bring_in(work, await SearchIndexes("").of(user), contents, source)
-        if work.result is Result.REJECTED:
-            raise Misconfigured(work.reply.text)
+        work = Work(replace(user, language=Language.ENGLISH), source.sent_at)
+        await importing.complete(work, staged)
         await users.save(replace(work.user, language=user.language))
-        hint = " If so, run this again with --forgotten." if left_out else ""
+        hint = " If so, run this again with --forgotten." if staged.forgotten else ""
         return f"Account: {identity.name}\n{work.reply.text}{hint}"
 
-    return await database.transact(bring_in)
+    return await database.transact(complete)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
@@ -11,14 +12,16 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.channels.base import Channel
+from bot.channels.base import Channel, Misconfigured
 from bot.gate import Gate
+from bot.health import Health
 from bot.loops import background, scheduler
 from bot.loops.inbox import InboxLoop
 from bot.loops.sender import SenderLoop
 from bot.loops.shell import Loops
 from bot.settings import Settings
 from bot.wiring import Models, access_for, models_for
+from domain.messages import ChannelError
 from handlers.inbound import admission
 from handlers.inbound.admission import Access
 from handlers.services import Services
@@ -29,22 +32,25 @@ log = logging.getLogger(__name__)
 FINISH_EVENTS_SECONDS, FINISH_SENDS_SECONDS = 4.0, 2.0
 LEADER_CHECK_SECONDS = 1.0
 BACKGROUND_PATIENCE_SECONDS = 900.0
+LONGEST_REOPEN_SECONDS, CONNECTS_WITHIN_SECONDS = 30, 3
+# Each query hands over between threads, and would wait the usual 5 ms each time while an import or export computes.
+THREAD_SWITCH_SECONDS = 0.0003
 
 
 async def serve(settings: Settings, channels: Sequence[Channel]) -> None:
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings.kept_database_url))
         models = await stack.enter_async_context(models_for(settings))
         for channel in channels:
             stack.push_async_callback(channel.close)
-            await channel.open()
         services = models.serving(database, partial(datetime.now, UTC), {channel.name: channel for channel in channels})
         services = replace(services, web_url=settings.web_url, model_reads_a_day=settings.kept_llm_daily_limit)
         process = Process(services, access := access_for(settings, "terminal"), channels, models)
         if settings.kept_http_port:
             from bot.web import Web
 
-            web = Web(services, access, process.loops)
+            web = Web(services, access, process.loops, process.health)
             await stack.enter_async_context(web.serving(settings.kept_http_host, settings.kept_http_port))
         await process.run()
         await upkeep.scrub()
@@ -56,14 +62,16 @@ class Process:
         self._inbox = InboxLoop(services, {channel.name: channel for channel in channels})
         self._senders = {channel.name: SenderLoop(services, channel) for channel in channels}
         self._stopping = asyncio.Event()
-        self.loops = Loops(services)
+        self._refusal: Misconfigured | None = None
+        self._tried = {channel.name: asyncio.Event() for channel in channels}
+        self.loops, self.health = Loops(services), Health(services, {channel.name: channel for channel in channels})
 
     async def run(self) -> None:
         services, zone = self._services, ZoneInfo(self._access.default_zone)
         with suppress(NotImplementedError):  # Windows
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
-        await self._offer_ownership()
+        owner_code = await self._owner_code()
         loops, slow = self.loops.run, partial(self.loops.run, patience=BACKGROUND_PATIENCE_SECONDS)
         intake = _start(
             loops("inbox", Topic.INBOX, self._inbox.step),
@@ -71,11 +79,13 @@ class Process:
             slow("map search", Topic.PLACES, partial(background.search_maps, services)),
             slow("embedding", Topic.MEMORIES, partial(background.embed, services)),
             slow("tidy pass", Topic.CHORES, partial(background.tidy_up, services, zone)),
+            slow("sweep", Topic.PIECES, partial(background.sweep, services)),
+            slow("health watch", Topic.CHORES, self.health.watch),
+            self._announce(),
             self._prepare_models(),
             self._follow_erasures(),
         )
-        leading = _start(*map(self._lead, self._channels))
-        log.info("Kept is running on %s", ", ".join(channel.name for channel in self._channels))
+        leading = _start(*(self._lead(channel, owner_code) for channel in self._channels))
         try:
             await self._stopping.wait()
         finally:
@@ -85,12 +95,36 @@ class Process:
                 await asyncio.wait_for(self._until_sent(), 1)
             await _stop(leading)
             await asyncio.gather(*(each.workers.finish(FINISH_SENDS_SECONDS) for each in self._senders.values()))
+        if self._refusal:
+            raise self._refusal
 
-    async def _offer_ownership(self) -> None:
-        closed = [channel for channel in self._channels if channel.name not in self._access.open_platforms]
-        if closed and (code := await admission.owner_code(self._services)):
-            links = "".join(f"\n  {channel.name}: {channel.invitation(code)}" for channel in closed)
-            print(f"Kept has no owner yet. This works once, and makes you the owner:{links}", flush=True)
+    async def _owner_code(self) -> str | None:
+        is_closed = any(channel.name not in self._access.open_platforms for channel in self._channels)
+        return await admission.owner_code(self._services) if is_closed else None
+
+    async def _announce(self) -> None:
+        for tried in self._tried.values():
+            await tried.wait()
+        log.info("Kept is running on %s", ", ".join(self._tried))
+
+    async def _open(self, channel: Channel) -> bool:
+        """Tries until it works, while the other channels run. Only a wrong credential at the start stops Kept."""
+        wait = 0.5
+        while True:
+            try:
+                await channel.open()
+            except (ChannelError, Misconfigured) as failure:
+                if isinstance(failure, Misconfigured) and not self._tried[channel.name].is_set():
+                    self._refusal = failure
+                    self._stopping.set()
+                    return False
+                log.warning("%s could not be started, and will be tried again: %s", channel.name.title(), failure)
+            else:
+                self.health.led.discard(channel.name)
+                return True
+            self.health.led.add(channel.name)
+            self._tried[channel.name].set()
+            await asyncio.sleep(wait := min(2 * wait, LONGEST_REOPEN_SECONDS))
 
     async def _prepare_models(self) -> None:
         llm = self._models.interpreter.llm
@@ -107,9 +141,15 @@ class Process:
                 with suppress(Exception):  # the database is away, and the next erasure tries again
                     await self._services.indexes.drop_stale()
 
-    async def _lead(self, channel: Channel) -> None:
+    async def _lead(self, channel: Channel, owner_code: str | None) -> None:
         """One process receives and sends for a channel, so its rate limits stay in one place."""
         database, lock = self._services.database, f"channel {channel.name}"
+        if not await self._open(channel):
+            return
+        if owner_code and channel.name not in self._access.open_platforms:
+            link = f"{channel.name}: {channel.invitation(owner_code)}"
+            print(f"Kept has no owner yet. This works once, and makes you the owner:\n  {link}", flush=True)
+        self._tried[channel.name].set()
         while True:
             try:
                 if await database.leads(lock):
@@ -125,18 +165,21 @@ class Process:
             channel.listen(Gate(self._services, self._access, channel, sender.workers).receive),
             self.loops.run(f"{channel.name} sender", Topic.OUTBOX, sender.step),
         )
+        expected = asyncio.get_running_loop().call_later(CONNECTS_WITHIN_SECONDS, self.health.led.add, channel.name)
         try:
             while not listening.done() and await self._services.database.still_holds(lock):
                 await asyncio.wait([listening], timeout=LEADER_CHECK_SECONDS)
             if listening.done():
                 listening.result()
                 # The user has left the terminal: what they typed is still answered.
-                while await inbox.waiting_lanes([channel.name]):  # noqa: ASYNC110
+                while await inbox.waiting_lanes([channel.name], self._services.clock()):  # noqa: ASYNC110
                     await asyncio.sleep(0.02)
                 await self._until_sent()
                 self._stopping.set()
                 await sending
+            self.health.led.discard(channel.name)
         finally:
+            expected.cancel()
             await _stop(tasks)
 
     async def _until_sent(self) -> None:

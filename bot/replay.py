@@ -14,6 +14,7 @@ from bot.script import CONTENTS, BadScript, Line
 from bot.wiring import Models
 from domain.messages import Incoming
 from domain.user import Address
+from handlers.files import import_pieces
 from handlers.inbound import admission
 from handlers.inbound.admission import Access
 from handlers.inbound.dispatch import handle
@@ -68,7 +69,8 @@ class Player:
         return min((moment for moment in moments if moment and moment > self.now), default=None)
 
     async def _heads(self) -> list[inbox.Entry]:
-        return [entry for lane in await inbox.waiting_lanes([self.channel.name]) if (entry := await inbox.head(lane))]
+        lanes = await inbox.waiting_lanes([self.channel.name], self.now)
+        return [entry for lane in lanes if (entry := await inbox.head(lane, self.now))]
 
     async def _settle(self) -> list[Output]:
         """Does all that is due at this moment."""
@@ -76,6 +78,8 @@ class Player:
         await self._tidy()
         while ready := [entry for entry in await self._heads() if entry.is_ready(self.now)]:
             await handle(self.services, ready[0])
+        while await import_pieces.sweep_next(self.services.database):
+            pass
         with suppress(ModelUnavailable):
             while await embed_next(self.services):
                 pass

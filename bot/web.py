@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bot.channels.base import Misconfigured
 from bot.gate import FIXES_A_MINUTE, MinuteCounts
+from bot.health import MODEL, Health, described
 from bot.loops.shell import Loops
 from bot.script import complaint
 from domain.messages import Location
@@ -27,7 +28,6 @@ from storage.users import Purpose
 
 log = logging.getLogger(__name__)
 LARGEST_BODY = 2**20
-DATABASE_ANSWERS_SECONDS = 3
 
 
 class _Report(BaseModel):
@@ -57,14 +57,14 @@ async def _guarded(
 
 
 class Web:
-    def __init__(self, services: Services, access: Access, loops: Loops) -> None:
-        self._services, self._access, self._loops = services, access, loops
+    def __init__(self, services: Services, access: Access, loops: Loops, health: Health) -> None:
+        self._services, self._access, self._loops, self._health = services, access, loops, health
         self._fixes = MinuteCounts()
         self._writing_a_feed = asyncio.Lock()  # one at a time, which leaves the threads to messages
         self.app = web.Application(client_max_size=LARGEST_BODY, middlewares=[_guarded])
         self.app.router.add_get("/calendar/{secret}.ics", self._calendar)
         self.app.router.add_post("/owntracks/{secret}", self._owntracks)
-        self.app.router.add_get("/healthz", self._health)
+        self.app.router.add_get("/healthz", self._healthz)
         self.app.router.add_get("/metrics", self._metrics)
 
     @asynccontextmanager
@@ -111,13 +111,11 @@ class Web:
         await admission.receive_fix(self._services, self._access, user, location, at)
         return web.json_response([])
 
-    async def _health(self, _request: web.Request) -> web.Response:
-        faults = [f"stuck: {name}" for name in self._loops.stuck()]
-        try:
-            await asyncio.wait_for(schedule.earliest(), DATABASE_ANSWERS_SECONDS)
-        except Exception:
-            faults.insert(0, "the database does not answer")
-        return web.Response(text="\n".join(faults or ["ok"]) + "\n", status=503 if faults else 200)
+    async def _healthz(self, _request: web.Request) -> web.Response:
+        troubles = await self._health.troubles()
+        faults = [described(each) for each in troubles if each != MODEL] + [f"stuck: {n}" for n in self._loops.stuck()]
+        lines = [*(faults or ["ok"]), *(described(each) for each in troubles if each == MODEL)]
+        return web.Response(text="\n".join(lines) + "\n", status=503 if faults else 200)
 
     async def _metrics(self, _request: web.Request) -> web.Response:
         measured = await self._measured_now()

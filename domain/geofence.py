@@ -65,6 +65,7 @@ class Whereabouts:
     pin: Fix | None = None  # the last pin or venue, for "this is home" to name
     is_live: bool = False
     live_zone: str | None = None  # of the last live fix
+    share: str | None = None  # the platform's id of the message that carries the live location
 
     def is_shared(self, now: datetime) -> bool:
         return self.is_live and self.fix is not None and now - self.fix.at < LONGEST_SILENCE

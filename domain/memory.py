@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
+from hashlib import sha256
 
 from domain.recurrence import Repeat
 
@@ -154,6 +155,13 @@ class Memory:
         return self.evidence[-1].quote
 
     @property
+    def erasure_keys(self) -> set[str]:
+        """What is remembered once it is forgotten, so that no edit or import brings it back unasked."""
+        return {said.message_key for said in self.evidence} | (
+            {self.uid} if self.uid.startswith(_LINE) and len(self.uid) <= 32 else set()
+        )
+
+    @property
     def all_words(self) -> str:
         return " ".join([self.text, *self.people, *(said.quote for said in self.evidence)])
 
@@ -192,3 +200,11 @@ class Memory:
 
     def with_trigger(self, old: Trigger, new: Trigger) -> "Memory":
         return replace(self, triggers=tuple(new if trigger is old else trigger for trigger in self.triggers))
+
+
+_LINE = "line-"
+
+
+def uid_of_line(user_id: int, line: str) -> str:
+    """The same in each file that holds the line."""
+    return _LINE + sha256(f"{user_id}\n{line}".encode()).hexdigest()[:16]

@@ -37,5 +37,7 @@ class Services:
     maps: Maps
     fences: FenceCache = field(default_factory=FenceCache)
     metrics: Metrics = field(default_factory=Metrics)
+    out_of_quota: set[str] = field(default_factory=set)  # platforms, as their last send showed
     web_url: str | None = None  # where users reach the HTTP server
     model_reads_a_day: int | None = None
+    may_call_model: bool = True

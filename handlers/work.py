@@ -36,6 +36,7 @@ class Work:
         self.completed: list[Memory] = []
         self.set_off: set[int] = set()  # the ids of the memories that an event rang
         self.is_erased = False
+        self.step: int | None = None  # of the undo record, once the work is finished
 
     @property
     def words(self) -> Words:
@@ -75,8 +76,8 @@ class Work:
     async def _send_reply(self) -> None:
         reply = self.reply
         if self.changes:
-            step = await undo.record(self.user.id, self.changes, self.now)
-            reply.offer(Undo(step).button(self.words("button_undo")))
+            self.step = await undo.record(self.user.id, self.changes, self.now)
+            reply.offer(Undo(self.step).button(self.words("button_undo")))
         if self.user.is_private:
             reply.tell("private_is_on")
         await outbox.add_reply(None if self.is_erased else self.user.id, self.address, reply.message(self.cause))

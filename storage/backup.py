@@ -13,7 +13,7 @@ from typing import Any
 from tortoise import fields
 from tortoise.models import Model
 
-from storage import sql, tables
+from storage import copies, sql, tables
 from storage.database import DatabaseProblem, open_database, sqlite_path
 
 BATCH = 2000
@@ -77,17 +77,15 @@ async def _migrate(path: Path) -> None:
 
 
 def _counts(path: Path) -> Counts:
+    copies.check(path)
     with closing(sqlite3.connect(path)) as copy:
-        if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            raise sqlite3.DatabaseError(verdict.splitlines()[-1])
         return Counts(*copy.execute("SELECT (SELECT count(*) FROM users), (SELECT count(*) FROM memories)").fetchone())
 
 
 def _snapshot(source: Path, copy: Path) -> None:
     if not source.is_file():
         raise DatabaseProblem(f"There is no database at {source}. Check KEPT_DATABASE_URL.")
-    with closing(sqlite3.connect(source, timeout=30)) as live:
-        live.execute("VACUUM INTO ?", [str(copy)])
+    copies.snapshot(source, copy)
 
 
 def _columns(table: type[Model]) -> dict[str, fields.Field[Any]]:

@@ -1,7 +1,7 @@
 """The light rows from which a user's search index is built, and their vectors."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -12,9 +12,11 @@ from pydantic_core import from_json
 from domain.memory import MemoryType, Status
 from domain.ranking import Scores
 from storage import sql
+from storage.memories import chunks
 from storage.tables import MemoryRow
 
 MOST_THOUGHTS = 1000
+PAGE = 1000
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -61,8 +63,11 @@ async def _where(condition: str) -> list[Card]:
     return await asyncio.to_thread(lambda: list(map(_card, rows))) if len(rows) > 100 else list(map(_card, rows))
 
 
-async def changed_since(user_id: int, revision: int) -> list[Card]:
-    return sorted(await _where(f"user_id = {user_id:d} AND revision > {revision:d}"), key=lambda card: card.id)
+async def changed_since(user_id: int, revision: int) -> AsyncIterator[list[Card]]:
+    """In pages, the oldest memory first, so that no one query holds the database for long."""
+    rows = await sql.rows(f"SELECT id FROM memories WHERE user_id = {user_id:d} AND revision > {revision:d}")
+    for some in chunks(sorted(key for (key,) in rows), PAGE):
+        yield sorted(await of(some), key=lambda card: card.id)
 
 
 async def of(ids: Collection[int]) -> list[Card]:

@@ -2,8 +2,9 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from contextvars import ContextVar
 from enum import StrEnum
 from pathlib import Path
@@ -19,6 +20,7 @@ from tortoise.migrations.executor import MigrationExecutor
 from tortoise.migrations.recorder import MigrationRecorder
 from tortoise.transactions import in_transaction
 
+from storage import copies
 from storage.peers import Peers, connection_errors
 
 T = TypeVar("T")
@@ -27,6 +29,7 @@ AUTHORING_CONFIG = {"connections": {"default": "sqlite://:memory:"}, "apps": APP
 MIGRATION_LOCK = 0x6B657074
 # PostgreSQL's classes are for a lost connection, a lack of resources and a shutdown.
 _OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "08", "53", "57P")
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002")
 
 
 class DatabaseProblem(Exception):
@@ -45,6 +48,7 @@ class Topic(StrEnum):
     PLACES = "places"
     CHORES = "chores"
     ERASURES = "erasures"
+    PIECES = "pieces"
 
 
 _touched: ContextVar[set[Topic]] = ContextVar("touched")
@@ -61,6 +65,7 @@ class Database:
         self._peers = None if self.path else Peers(url, lambda topic: self._wake(Topic(topic)))
         self._listeners: dict[Topic, set[asyncio.Event]] = {topic: set() for topic in Topic}
         self._transactions: set[asyncio.Task[Any]] = set()
+        self.is_damaged = False
 
     async def transact(self, work: Callable[[], Awaitable[T]]) -> T:
         """In a task of its own: one cancelled on its way into a Tortoise transaction leaks the connection."""
@@ -68,6 +73,17 @@ class Database:
         self._transactions.add(task)
         task.add_done_callback(self._transactions.discard)
         return await asyncio.shield(task)
+
+    async def transact_politely(self, work: Callable[[], Awaitable[T]]) -> T:
+        """For one piece of a long job. It then rests as long as it took, so that others get half of the time."""
+        began = time.monotonic()
+        result = await self.transact(work)
+        await asyncio.sleep(min(time.monotonic() - began, 0.1))
+        return result
+
+    def note(self, error: BaseException) -> None:
+        """Remembers if the error shows that the stored data is damaged."""
+        self.is_damaged |= _has_code(error, _DAMAGE)
 
     async def _commit(self, work: Callable[[], Awaitable[T]]) -> T:
         topics: set[Topic] = set()
@@ -114,14 +130,20 @@ class Database:
             await self._peers.close()
 
 
-def is_outage(error: BaseException | None) -> bool:
+def is_outage(error: BaseException) -> bool:
     """Whether the database is away or its disk is full, rather than a query being wrong."""
+    return _has_code(error, _OUTAGES) or any(isinstance(each, ConnectionError) for each in _with_causes(error))
+
+
+def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
     while error:
-        code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
-        if isinstance(error, ConnectionError) or code.startswith(_OUTAGES):
-            return True
+        yield error
         error = error.__context__
-    return False
+
+
+def _has_code(error: BaseException, codes: tuple[str, ...]) -> bool:
+    found = (getattr(each, "sqlite_errorname", None) or getattr(each, "sqlstate", None) for each in _with_causes(error))
+    return any(code and code.startswith(codes) for code in found)
 
 
 def sqlite_path(url: str) -> Path | None:
@@ -135,18 +157,19 @@ def _connection(url: str) -> dict[str, Any]:
 
 
 @asynccontextmanager
-async def open_database(url: str) -> AsyncIterator[Database]:
-    """Migrated and ready. Tasks that use it must be started inside this block."""
+async def open_database(url: str, *, only_to_look: bool = False) -> AsyncIterator[Database]:
+    """Migrated, unless `only_to_look`, which works beside a running Kept. Start its tasks inside this block."""
     database = Database(url)
     async with AsyncExitStack() as stack:
         try:
-            if database.path:
+            if database.path and not only_to_look:
                 stack.enter_context(_only_process(database.path))
             context = await stack.enter_async_context(TortoiseContext())
             stack.push_async_callback(database.close)
             EXECUTOR_CACHE.clear()  # it is global, and may hold SQL for the other kind of database
             await context.init(config={"connections": {"default": _connection(url)}, "apps": APPS})
-            await _migrate(is_shared=database.path is None)
+            if not only_to_look:
+                await _migrate(database.path)
         except Exception as error:
             if not isinstance(error, (*connection_errors(), sqlite3.Error, BaseORMException, ValueError)):
                 raise
@@ -175,11 +198,23 @@ class _SqliteRecorder(MigrationRecorder):
         await self.connection.execute_query("BEGIN")  # that ran as a script, which ends an SQLite transaction
 
 
-async def _migrate(*, is_shared: bool) -> None:
+def _is_behind(path: Path) -> bool:
+    newest = max(each.stem for each in Path(__file__).with_name("migrations").glob("0*.py"))
+    with closing(sqlite3.connect(path)) as stored:
+        is_new = not stored.execute("SELECT 1 FROM sqlite_master WHERE name = 'tortoise_migrations'").fetchone()
+        return (
+            not is_new
+            and (stored.execute("SELECT max(name) FROM tortoise_migrations").fetchone()[0] or newest) < newest
+        )
+
+
+async def _migrate(path: Path | None) -> None:
+    if path and _is_behind(path):
+        await asyncio.to_thread(copies.take, path, "before-upgrade")
     # One transaction, since Tortoise records a migration only after it has committed it.
     async with in_transaction() as connection:
         executor = MigrationExecutor(connection, APPS)
-        if is_shared:
+        if path is None:
             await connection.execute_query(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
             # Tortoise reads its own table before it makes it, and here a failed query would end the transaction.
             await executor.recorder.ensure_schema(executor._schema_editor(atomic=False))

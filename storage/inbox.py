@@ -4,12 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from tortoise.expressions import Q
 from tortoise.functions import Min
+from tortoise.queryset import QuerySet
 
 from domain.messages import Incoming
+from storage.codec import Codec, Shape
 from storage.database import Topic, touch
 from storage.shapes import dump, parse
 from storage.tables import LONG_AGO, InboxRow
+
+LONGEST_WAIT = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,10 @@ class Lane:
     user_id: int
     quick: bool
 
+    @property
+    def lock(self) -> str:
+        return f"inbox {self.user_id} {self.quick}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
@@ -27,12 +36,24 @@ class Entry:
     event: Incoming
     try_at: datetime
     failures: int
+    starts: int = 0
+    has_waited: bool = False
 
     def is_ready(self, now: datetime) -> bool:
         """A retry that is far ahead was set before the clock jumped back."""
-        return not self.failures or not now < self.try_at < now + timedelta(minutes=1)
+        return not self.failures or not now < self.try_at < now + LONGEST_WAIT
 
 
+@dataclass(frozen=True, kw_only=True)
+class Trace:
+    """What a message said and did, without its words."""
+
+    checksum: int
+    focus: tuple[int, ...] = ()  # the memories that it changed, or else that the talk was about
+    step: int | None = None  # its undo step
+
+
+_TRACES = Codec({Trace: Shape("checksum focus step")})
 _HANDLED = {"user_id": None, "platform": None, "event": None, "try_at": None}
 
 
@@ -53,9 +74,13 @@ async def add(user_id: int, event: Incoming, now: datetime) -> None:
     touch(Topic.INBOX)
 
 
-async def waiting_lanes(platforms: Collection[str]) -> list[Lane]:
+def _in_line(now: datetime) -> QuerySet[InboxRow]:
+    return InboxRow.filter(Q(waits=None) | Q(try_at__lte=now) | Q(try_at__gt=now + LONGEST_WAIT))
+
+
+async def waiting_lanes(platforms: Collection[str], now: datetime) -> list[Lane]:
     """Whoever has waited longest comes first."""
-    waiting = InboxRow.filter(try_at__gte=LONG_AGO, platform__in=platforms)
+    waiting = _in_line(now).filter(try_at__gte=LONG_AGO, platform__in=platforms)
     rows = waiting.annotate(oldest=Min("id")).group_by("user_id", "quick").order_by("oldest")
     return [Lane(user_id, quick) for user_id, quick, _ in await rows.values_list("user_id", "quick", "oldest")]
 
@@ -64,21 +89,43 @@ async def depth() -> int:
     return await InboxRow.filter(try_at__gte=LONG_AGO).count()
 
 
-async def head(lane: Lane) -> Entry | None:
-    row = await InboxRow.filter(user_id=lane.user_id, quick=lane.quick).order_by("id").first()
+async def head(lane: Lane, now: datetime) -> Entry | None:
+    row = await _in_line(now).filter(user_id=lane.user_id, quick=lane.quick).order_by("id").first()
     if row is None or row.event is None:
         return None
-    event = parse(Incoming, row.event)
-    return Entry(id=row.id, user_id=lane.user_id, event=event, try_at=row.try_at, failures=row.failures)
+    tries = {"try_at": row.try_at, "failures": row.failures, "starts": row.starts or 0, "has_waited": bool(row.waits)}
+    return Entry(id=row.id, user_id=lane.user_id, event=parse(Incoming, row.event), **tries)
+
+
+def _unhandled(entry: Entry) -> QuerySet[InboxRow]:
+    return InboxRow.filter(id=entry.id, user_id=entry.user_id)
+
+
+async def count_start(entry: Entry) -> None:
+    await _unhandled(entry).update(starts=entry.starts + 1)
 
 
 async def finish(entry: Entry) -> bool:
     """False if it was finished already. Only its key remains."""
-    return bool(await InboxRow.filter(id=entry.id, user_id=entry.user_id).update(**_HANDLED))
+    return bool(await _unhandled(entry).update(**_HANDLED))
 
 
 async def postpone(entry: Entry, until: datetime) -> None:
-    await InboxRow.filter(id=entry.id, user_id=entry.user_id).update(try_at=until, failures=entry.failures + 1)
+    await _unhandled(entry).update(try_at=until, failures=entry.failures + 1, starts=None)
+
+
+async def stand_aside(entry: Entry, until: datetime) -> bool:
+    """False if it has been handled or discarded meanwhile."""
+    return bool(await _unhandled(entry).update(try_at=until, waits=True, starts=None))
+
+
+async def trace_of(key: str) -> Trace | None:
+    rows = await InboxRow.filter(key=key, trace__isnull=False).values_list("trace")
+    return _TRACES.parse(Trace, rows[0][0]) if rows else None
+
+
+async def leave_trace(key: str, trace: Trace) -> None:
+    await InboxRow.filter(key=key, forgotten=False).update(trace=_TRACES.dump(trace))
 
 
 async def discard_waiting(user_id: int) -> None:
@@ -87,7 +134,7 @@ async def discard_waiting(user_id: int) -> None:
 
 async def mark_forgotten(keys: Collection[str], now: datetime) -> None:
     rows = [InboxRow(key=key, received_at=now, forgotten=True) for key in keys]
-    await InboxRow.bulk_create(rows, batch_size=500, on_conflict=["key"], update_fields=["forgotten"])
+    await InboxRow.bulk_create(rows, batch_size=500, on_conflict=["key"], update_fields=["forgotten", "trace"])
 
 
 async def forgotten(keys: Collection[str]) -> set[str]:

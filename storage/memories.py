@@ -165,9 +165,15 @@ async def made_by(user_id: int, message_key: str) -> list[Memory]:
     return await load(user_id, [key for (key,) in rows])
 
 
-async def ids_by_uid(user_id: int) -> dict[str, int]:
-    rows = await MemoryRow.filter(user_id=user_id).values_list("id", "detail")
-    return {from_json(detail)["uid"]: key for key, detail in rows}
+async def uids_and_live_texts(user_id: int) -> tuple[dict[str, int], set[str]]:
+    """The first maps to ids."""
+    uids, texts, last = {}, set(), 0
+    theirs = MemoryRow.filter(user_id=user_id).order_by("number").limit(4 * CHUNK)
+    while rows := await theirs.filter(number__gt=last).values_list("id", "detail", "status", "text", "number"):
+        uids |= {from_json(detail)["uid"]: key for key, detail, *_ in rows}
+        texts |= {text for _, _, status, text, _ in rows if status in LIVE}
+        last = rows[-1][-1]
+    return uids, texts
 
 
 async def message_keys(user_id: int) -> set[str]:

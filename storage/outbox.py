@@ -88,8 +88,7 @@ async def add_pings(pings: Sequence[Ping], now: datetime) -> None:
 
 
 async def next_chat(platform: str, now: datetime, *, without: Collection[str] = ()) -> str | None:
-    """Replies come before urgent pings, and those before the rest."""
-    for priority in Priority:
+    for priority in (Priority.URGENT_PING, Priority.REPLY, Priority.PING):
         rows = OutboxRow.filter(platform=platform, priority=priority, send_at__lte=now).exclude(chat__in=list(without))
         for (chat,) in await rows.order_by("send_at").limit(1).values_list("chat"):
             return str(chat)
@@ -109,9 +108,17 @@ async def depth(now: datetime) -> int:
     return await OutboxRow.filter(send_at__lte=now).count()
 
 
-async def oldest_reply(address: Address) -> Reply | None:
-    row = await _to(address).filter(priority=Priority.REPLY).order_by("id").first()
-    if row is None or row.reply is None:
+async def overdue_pings(now: datetime, *, by: timedelta) -> bool:
+    """Whether a ping that should have gone is still here. One that is held for quiet hours, or parked, is not late."""
+    is_stuck = Q(send_at__lt=now - by) | Q(failures__gt=0, due_at__lt=now - by)
+    return await OutboxRow.filter(is_stuck, send_at__gte=LONG_AGO, priority__gt=Priority.REPLY).exists()
+
+
+async def oldest_reply(address: Address, now: datetime) -> Reply | None:
+    """None while it waits to be tried again and no later one has come."""
+    replies = _to(address).filter(priority=Priority.REPLY)
+    row = await replies.order_by("id").first()
+    if row is None or row.reply is None or (row.failures and not await replies.filter(send_at__lte=now).exists()):
         return None
     return Reply(id=row.id, user_id=row.user_id, message=parse(Outgoing, row.reply), failures=row.failures)
 
@@ -142,12 +149,15 @@ async def mark_sent(ids: Collection[int], message_id: str, shown: Sequence[int],
 
 
 async def hold(ids: Collection[int], until: datetime) -> None:
-    await OutboxRow.filter(id__in=ids).update(send_at=until)
+    await OutboxRow.filter(id__in=ids).update(send_at=until, failures=0)
 
 
-async def postpone(address: Address, now: datetime, until: datetime) -> None:
-    """All that is due to a chat, since what stopped one message would stop the next."""
-    await _to(address).filter(send_at__lte=now).update(send_at=until, failures=F("failures") + 1)
+async def postpone(address: Address, ids: Collection[int], now: datetime, until: datetime) -> None:
+    """Those that failed, with what is due behind them of their kind: a reply that fails holds up no ping."""
+    is_reply = await OutboxRow.filter(id__in=ids, priority=Priority.REPLY).exists()
+    kind = Q(priority=Priority.REPLY) if is_reply else Q(priority__gt=Priority.REPLY)
+    await _to(address).filter(kind, send_at__lte=now).update(send_at=until)
+    await OutboxRow.filter(id__in=ids).update(send_at=until, failures=F("failures") + 1)
 
 
 async def drop(ids: Collection[int]) -> None:

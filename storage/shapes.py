@@ -23,7 +23,7 @@ SHAPES: dict[type, Shape] = {
     QuietHours: Shape("start end"),
     Dialogue: Shape("focus focus_at pinged pinged_at question"),
     Question: Shape("about asked_at memory_ids presses file choices"),
-    Whereabouts: Shape("fix inside pin is_live live_zone"),
+    Whereabouts: Shape("fix inside pin is_live live_zone share"),
     Fix: Shape("point at accuracy"),
     # memories.detail and triggers.detail; undo.change holds a memory whole
     Memory: Shape(

@@ -72,6 +72,7 @@ class InboxRow(Model):
     key = fields.CharField(32, unique=True)  # this constraint is what makes a redelivery harmless
     received_at = Instant(db_index=True)
     forgotten = fields.BooleanField(default=False)  # no edit of this message may bring anything back
+    trace = fields.TextField(null=True)  # what an edit of this message needs to know of it
     # The rest is cleared once the event is handled.
     user = _belongs_to("UserRow", null=True)
     user_id: int | None
@@ -80,6 +81,8 @@ class InboxRow(Model):
     event = fields.TextField(null=True)
     try_at = Instant(null=True, db_index=True)
     failures = fields.IntField(default=0)
+    starts = fields.IntField(null=True)  # the processes that took it up and never finished
+    waits = fields.BooleanField(null=True)  # for a model, until `try_at`; later events go past it
 
     class Meta:
         table = "inbox"
@@ -231,3 +234,27 @@ class UndoRow(Model):
 
     class Meta:
         table = "undo"
+
+
+class PieceRow(Model):
+    """Some memories of an import that is under way, or that has been given up or undone."""
+
+    id = fields.BigIntField(primary_key=True)
+    user = _belongs_to("UserRow")
+    user_id: int
+    is_doomed = fields.BooleanField()
+    memory_ids = fields.TextField()
+
+    class Meta:
+        table = "pieces"
+
+
+class TroubleRow(Model):
+    """What needs the operator, as the running processes last saw it."""
+
+    name = fields.CharField(64, primary_key=True)
+    seen_at = Instant()
+    is_told = fields.BooleanField()
+
+    class Meta:
+        table = "troubles"

@@ -62,6 +62,12 @@ async def take(user_id: int, step: int | None) -> list[Change]:
     return await _taken(UndoRow.filter(user_id=user_id, step=step))
 
 
+async def of(user_id: int, step: int) -> list[Change]:
+    return [
+        CHANGES.parse(Change, row.change) for row in await UndoRow.filter(user_id=user_id, step=step).order_by("id")
+    ]
+
+
 async def take_part(user_id: int, memory_ids: Collection[int]) -> list[Change]:
     """Removes and returns what the latest step did to those memories."""
     return await _taken(

@@ -10,7 +10,7 @@ from storage.tables import LONG_AGO, ChoreRow, CodeRow, InboxRow, OccurrenceRow,
 UNDO_LASTS = timedelta(days=30)
 BUTTONS_LAST = timedelta(days=90)
 FIXES_MAY_RETURN = timedelta(days=7)  # no platform delivers an event again after a day
-MOST_PRUNED = 2000  # in one transaction
+MOST_PRUNED = 500  # in one transaction
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,10 @@ async def prune(now: datetime) -> bool:
     """False when nothing is left to prune. The key of a message in words is kept for good."""
     await UndoRow.filter(made_at__lt=now - UNDO_LASTS).delete()
     await CodeRow.filter(expires_at__lt=now).delete()
-    has_more = False
+    traced = InboxRow.filter(received_at__lt=now - UNDO_LASTS, trace__isnull=False).limit(MOST_PRUNED)
+    old = [key for (key,) in await traced.values_list("id")]
+    await InboxRow.filter(id__in=old).update(trace=None)
+    has_more = len(old) == MOST_PRUNED
     for stale in (
         InboxRow.filter(quick=True, try_at=None, forgotten=False, received_at__lt=now - FIXES_MAY_RETURN),
         OutboxRow.filter(sent_at__lt=now - BUTTONS_LAST),
@@ -55,10 +58,13 @@ async def owe_scrub() -> None:
     await ChoreRow.bulk_create([ChoreRow(name="scrub", due_at=LONG_AGO)], ignore_conflicts=True)
 
 
+async def owes_scrub() -> bool:
+    return sql.is_sqlite() and await ChoreRow.exists(name="scrub")
+
+
 async def scrub() -> None:
     """Outside any transaction. `secure_delete` misses a few rows, and the write-ahead log holds old pages."""
-    owed = ChoreRow.filter(name="scrub")
-    if not sql.is_sqlite() or not await owed.exists():
+    if not await owes_scrub():
         return
     # One script, so that nothing is forgotten between the rewrite and the note that it was made.
     await ChoreRow._meta.db.execute_script(

@@ -103,6 +103,16 @@ async def has_owner() -> bool:
     return await UserRow.exists(is_owner=True)
 
 
+async def owners() -> list[tuple[User, list[Address]]]:
+    """Each with where they can be reached, the app last used first."""
+    found = []
+    for (key,) in await UserRow.filter(is_owner=True).values_list("id"):
+        if user := await get(key):
+            others = (each.address for each in await identities(key) if not each.gone)
+            found.append((user, list(dict.fromkeys([user.address, *others]))))
+    return found
+
+
 async def identity(platform: str, sender: str) -> Identity | None:
     row = await IdentityRow.get_or_none(platform=platform, sender=sender)
     return _identity(row) if row else None

@@ -32,6 +32,10 @@ class Interpreter:
     def usage(self) -> Counter[str]:
         return self.llm.usage if self.llm else Counter()
 
+    @property
+    def model_trouble(self) -> str | None:
+        return self.llm.trouble if self.llm else None
+
     async def read(self, situation: Situation, *, built_in_only: bool = False) -> Reading:
         reading = await self._read(situation, built_in_only=built_in_only)
         return replace(reading, commands=edits.compared(reading.commands, situation))

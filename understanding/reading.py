@@ -58,6 +58,10 @@ class Reader(Protocol):
     def usage(self) -> Counter[str]:
         """The calls and tokens that a language model has been asked for."""
 
+    @property
+    def model_trouble(self) -> str | None:
+        """Why the language model refuses, if only the operator can mend it."""
+
     async def read(self, situation: Situation, *, built_in_only: bool = False) -> Reading: ...
 
     def read_edit(self, words: str, memory: Memory) -> Command:

@@ -20,8 +20,12 @@ class Channel(Platform, Protocol):
     per_second: float  # sends, over all chats
     chat_gap: float  # seconds between sends to one chat, once a short burst is spent
 
+    @property
+    def is_receiving(self) -> bool:
+        """Whether a message sent to the bot now would arrive."""
+
     async def open(self) -> None:
-        """Checks the credentials. Raises Misconfigured."""
+        """Raises Misconfigured for a wrong credential, and TryAgain for anything that may pass."""
 
     async def listen(self, receive: Receive) -> None:
         """Runs until cancelled, or until the user leaves."""

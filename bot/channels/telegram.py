@@ -1,10 +1,13 @@
 """Telegram, through a polling loop that commits each update before it confirms it."""
 
 import asyncio
+import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 from telegram import (
@@ -19,7 +22,7 @@ from telegram import (
 from telegram.request import HTTPXRequest
 
 from bot.channels.base import Misconfigured, Receive, split_text
-from bot.channels.telegram_updates import KINDS, incoming_from
+from bot.channels.telegram_updates import KINDS, album_of, incoming_from
 from domain.messages import ChannelError, GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
 from domain.user import Address, Language
 from handlers.inbound.slash_commands import MENU
@@ -28,7 +31,35 @@ from handlers.wording.words import template
 log = logging.getLogger(__name__)
 LONG_POLL_SECONDS = 25
 LONGEST_MESSAGE = 4096
+FILES_ARE_ELSEWHERE = (
+    "The Bot API server runs with --local, and keeps files on a disk that Kept cannot see. "
+    "Give Kept that folder at the same path, or start the server without --local."
+)
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+
+
+class _WaryRequest(HTTPXRequest):
+    """The library goes by the status alone, and would take a relay's 403 page for a user's block."""
+
+    async def do_request(self, *arguments: Any, **options: Any) -> tuple[int, bytes]:
+        status, body = await super().do_request(*arguments, **options)
+        if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:  # whoever says so, it will be no smaller next time
+            raise error.BadRequest("too large")
+        if status >= HTTPStatus.BAD_REQUEST and not _is_telegrams(status, body):
+            raise _NotTelegram(f"HTTP {status}, from something other than Telegram")
+        return status, body
+
+
+class _NotTelegram(error.NetworkError):
+    pass
+
+
+def _is_telegrams(status: int, body: bytes) -> bool:
+    with suppress(ValueError, KeyError, TypeError):
+        answer = json.loads(body)
+        is_block = str(answer["description"]).startswith("Forbidden: ")
+        return answer["ok"] is False and (status != HTTPStatus.FORBIDDEN or is_block)
+    return False
 
 
 @contextmanager
@@ -47,6 +78,8 @@ def _as_channel_errors() -> Iterator[None]:
         raise TryAgain("Telegram no longer accepts TELEGRAM_BOT_TOKEN") from None
     except error.Conflict:
         raise TryAgain("another program is using this bot's token") from None
+    except _NotTelegram as failure:
+        raise TryAgain(failure.message) from None
     except error.TelegramError as failure:
         raise TryAgain(type(failure).__name__) from None
 
@@ -58,9 +91,11 @@ class Telegram:
 
     def __init__(self, token: str, api_url: str) -> None:
         self._api_url = api_url
-        request = HTTPXRequest(connection_pool_size=32, read_timeout=15, pool_timeout=10)
+        request = _WaryRequest(connection_pool_size=32, read_timeout=15, pool_timeout=10)
         self._bot = Bot(token, f"{api_url}/bot", f"{api_url}/file/bot", request=request, get_updates_request=request)
         self._chores: set[asyncio.Task[None]] = set()
+        self._album_in: dict[str, str] = {}  # the last one, by chat
+        self.is_receiving = False
 
     async def open(self) -> None:
         try:
@@ -70,8 +105,8 @@ class Telegram:
                 f"{self._api_url} does not accept TELEGRAM_BOT_TOKEN. Copy it again from @BotFather."
             ) from None
         except (error.TelegramError, TypeError, KeyError) as failure:
-            reason = type(failure).__name__
-            raise Misconfigured(
+            reason = failure.message if isinstance(failure, _NotTelegram) else type(failure).__name__
+            raise TryAgain(
                 f"Telegram does not answer at {self._api_url} ({reason}). Check TELEGRAM_API_URL and the network."
             ) from None
 
@@ -80,25 +115,34 @@ class Telegram:
         await self._bot.request.shutdown()
 
     def invitation(self, code: str) -> str:
-        return f"https://t.me/{self._bot.username}?start={code}"
+        try:
+            return f"https://t.me/{self._bot.username}?start={code}"
+        except RuntimeError:  # Telegram has not yet answered, so the bot's name is not known
+            return f"/start {code}"
 
     async def listen(self, receive: Receive) -> None:
         # Update ids are not always increasing, so each run starts with no offset and the inbox drops repeats.
         offset: dict[str, int] = {}
-        failures, is_prepared = 0, False
+        failures, is_prepared, self.is_receiving = 0, False, False
         while True:
             try:
                 with _as_channel_errors():
                     is_prepared = is_prepared or await self._prepare()
                     # As plain JSON: one update that the library cannot parse would otherwise block all the rest.
-                    arguments = {"timeout": LONG_POLL_SECONDS, "allowed_updates": KINDS, **offset}
+                    arguments = {
+                        "timeout": LONG_POLL_SECONDS if self.is_receiving else 0,
+                        "allowed_updates": KINDS,
+                        **offset,
+                    }
                     updates = await self._bot._post("getUpdates", arguments, read_timeout=LONG_POLL_SECONDS + 10)
             except ChannelError as failure:
-                failures, is_prepared = failures + 1, False
+                failures, is_prepared, self.is_receiving = failures + 1, False, False
                 log.warning("Telegram's updates could not be fetched: %s", failure)
-                await asyncio.sleep(failure.seconds if isinstance(failure, RetryAfter) else min(2**failures / 4, 30))
+                await asyncio.sleep(
+                    failure.seconds if isinstance(failure, RetryAfter) else min(2 ** min(failures, 9) / 4, 30)
+                )
                 continue
-            failures, offset = 0, {}
+            failures, offset, self.is_receiving = 0, {}, True
             for update in updates if isinstance(updates, list) else ():
                 await self._take(update, receive)
                 offset = {"offset": update["update_id"] + 1}
@@ -117,8 +161,12 @@ class Telegram:
         except (KeyError, TypeError, ValueError, OverflowError):
             log.warning("Telegram sent an update that cannot be read; it is passed over")
             return
-        if event:
+        album = album_of(update)
+        # An album comes as one message for each picture, and is answered once.
+        if event and not (album and not event.text and self._album_in.get(event.address.chat) == album):
             await receive(event)
+        if event and album:
+            self._album_in[event.address.chat] = album
         if event and event.press:
             self._in_background(self._bot.answer_callback_query(event.event_id))
 
@@ -138,7 +186,9 @@ class Telegram:
         if message.file:
             with _as_channel_errors():
                 file, name = message.file.text.encode(), message.file.name
-                sent = await self._bot.send_document(int(address.chat), file, message.text, filename=name)
+                sent = await self._bot.send_document(
+                    int(address.chat), file, message.text, filename=name, read_timeout=60, write_timeout=120
+                )
             return str(sent.message_id)
         parts = list(split_text(message.text, LONGEST_MESSAGE))
         if message.replaces and len(parts) == 1 and await self._edit(address, message.replaces, parts[0], keyboard):
@@ -169,6 +219,12 @@ class Telegram:
     async def fetch(self, reference: str) -> bytes:
         with _as_channel_errors():
             file = await self._bot.get_file(reference)
+            # The library reads a path that is on this disk, and puts any other after the download address.
+            if (path := (file.file_path or "").removeprefix(f"{self._bot.base_file_url}/")) != file.file_path and Path(
+                path
+            ).is_absolute():
+                log.error(FILES_ARE_ELSEWHERE)
+                raise Refused("the file is on the Bot API server's disk")
             return bytes(await file.download_as_bytearray(read_timeout=60))
 
     async def show_typing(self, address: Address) -> None:

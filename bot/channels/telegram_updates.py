@@ -42,7 +42,9 @@ def _message(body: Json, common: Json, edit_id: str) -> Incoming:
         event_id=edit_id and f"{body['edit_date']}:{edit_id}",
         edited=bool(edit_id),
         sent_at=datetime.fromtimestamp(body["edit_date"] if edit_id else body["date"], UTC),
-        text=body.get("text") or body.get("caption") or "",
+        text=_with_links(
+            body.get("text") or body.get("caption") or "", body.get("entities") or body.get("caption_entities") or []
+        ),
         voice=Voice(reference=sound["file_id"], seconds=sound.get("duration"), size=sound.get("file_size"))
         if sound
         else None,
@@ -53,6 +55,22 @@ def _message(body: Json, common: Json, edit_id: str) -> Incoming:
         forwarded_from=_origin(body["forward_origin"]) if "forward_origin" in body else None,
         reply_to=str(body["reply_to_message"]["message_id"]) if "reply_to_message" in body else None,
     )
+
+
+def album_of(update: Json) -> str | None:
+    """Of a picture or a video. Each file in an album of files stands alone."""
+    body = update.get("message") or {}
+    return None if "document" in body or "audio" in body else body.get("media_group_id")
+
+
+def _with_links(text: str, entities: list[Json]) -> str:
+    """With the address that a linked word hides written after it. Offsets count UTF-16 units."""
+    ends = ((each["offset"] + each["length"], each["url"]) for each in entities if each["type"] == "text_link")
+    units = text.encode("utf-16-le", "surrogatepass")
+    for end, url in sorted(ends, reverse=True):
+        if url.rstrip("/") not in text:
+            units = units[: 2 * end] + f" {url} ".encode("utf-16-le") + units[2 * end :].removeprefix(b" \0")
+    return units.decode("utf-16-le", "surrogatepass").rstrip(" ")
 
 
 def _upload(document: Json) -> Upload:

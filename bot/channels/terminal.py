@@ -25,6 +25,7 @@ class Terminal:
     name = "terminal"
     per_second = float("inf")
     chat_gap = 0.0
+    is_receiving = True
 
     def __init__(self) -> None:
         self._buttons: list[Button] = []

@@ -5,6 +5,7 @@ import logging
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from handlers.files import import_pieces
 from handlers.jobs import map_search, tidy
 from handlers.search import embeddings
 from handlers.services import Services
@@ -38,5 +39,10 @@ async def embed(services: Services, _wake: asyncio.Event) -> datetime | None:
         return None
 
 
+async def sweep(services: Services, _wake: asyncio.Event) -> datetime | None:
+    is_mine = await services.database.leads("sweep")
+    return services.clock() if is_mine and await import_pieces.sweep_next(services.database) else None
+
+
 async def tidy_up(services: Services, zone: ZoneInfo, _wake: asyncio.Event) -> datetime | None:
-    return await tidy.step(services, zone) if await services.database.leads("tidy") else None
+    return await tidy.step(services, zone, with_copy=True) if await services.database.leads("tidy") else None

@@ -2,16 +2,17 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 from functools import partial
 
 from bot.channels.base import Channel
 from bot.loops.shell import Workers
 from domain.user import Address
-from handlers.inbound.dispatch import handle
+from handlers.inbound.dispatch import handle, is_suspect
 from handlers.services import Services
 from storage import inbox
-from storage.inbox import Lane
+from storage.inbox import Entry, Lane
 
 MOST_AT_ONCE = 64  # in each kind of lane, so that presses never wait for a free place
 TYPING_AFTER_SECONDS, TYPING_LASTS_SECONDS = 0.5, 4.5
@@ -21,8 +22,10 @@ WHILE_ANOTHER_PROCESS_HAS_IT = timedelta(milliseconds=250)
 class InboxLoop:
     def __init__(self, services: Services, channels: Mapping[str, Channel]) -> None:
         self._services, self._channels = services, channels
-        self.workers = Workers("inbox")
+        self.workers = Workers("inbox", services.database)
         self._resting: dict[Lane, datetime] = {}
+        self._counted: set[int] = set()  # ids; a try that an outage of the database ends is no new start
+        self._one_suspect = asyncio.Lock()
 
     async def step(self, wake: asyncio.Event) -> datetime | None:
         now = self._services.clock()
@@ -30,32 +33,42 @@ class InboxLoop:
             lane: until for lane, until in self._resting.items() if now < until < now + timedelta(minutes=1)
         }
         busy = set(self.workers.running)
-        for lane in await inbox.waiting_lanes(self._channels):
+        for lane in await inbox.waiting_lanes(self._channels, now):
             running = sum(isinstance(key, Lane) and key.quick == lane.quick for key in self.workers.running)
             if lane not in busy and lane not in self._resting and running < MOST_AT_ONCE:
                 self.workers.start(lane, partial(self._work, lane), wake)
         return min(self._resting.values(), default=None)
 
     async def _work(self, lane: Lane) -> None:
-        database, clock, name = self._services.database, self._services.clock, f"inbox {lane.user_id} {lane.quick}"
+        database, clock, name = self._services.database, self._services.clock, lane.lock
         if not await database.try_lock(name):
             self._resting[lane] = clock() + WHILE_ANOTHER_PROCESS_HAS_IT
             return
         try:
-            entry = await inbox.head(lane)
+            entry = await inbox.head(lane, clock())
             if entry is None:
                 return
             channel = self._channels.get(entry.event.address.platform)
             if channel is None or not entry.is_ready(clock()):
                 self._resting[lane] = entry.try_at if channel else clock() + timedelta(seconds=1)
                 return
-            typing = asyncio.create_task(_keep_typing(channel, entry.event.address, is_wanted=not lane.quick))
+            is_wanted = not lane.quick and not entry.has_waited
+            typing = asyncio.create_task(_keep_typing(channel, entry.event.address, is_wanted=is_wanted))
             try:
-                await handle(self._services, entry)
+                await self._try(entry)
             finally:
                 typing.cancel()
         finally:
             await database.unlock(name)
+
+    async def _try(self, entry: Entry) -> None:
+        """Counted first, in case it kills the process. Suspects go one at a time, so that only one is blamed."""
+        async with self._one_suspect if is_suspect(entry) else nullcontext():
+            if entry.id not in self._counted:
+                await self._services.database.transact(lambda: inbox.count_start(entry))
+                self._counted.add(entry.id)
+            await handle(self._services, entry)
+            self._counted.discard(entry.id)
 
 
 async def _keep_typing(channel: Channel, address: Address, *, is_wanted: bool) -> None:

@@ -19,7 +19,7 @@ CHAT_BURST = 3  # messages that one chat may get at once, before its pace applie
 class SenderLoop:
     def __init__(self, services: Services, channel: Channel) -> None:
         self._services, self._channel = services, channel
-        self.workers = Workers("sender")
+        self.workers = Workers("sender", services.database)
         self._next_slot = 0.0
         self._chat_spent_until: dict[str, float] = {}
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from handlers.services import Services
-from storage.database import Topic
+from storage.database import Database, Topic
 
 log = logging.getLogger(__name__)
 # The longest sleep. It bounds the harm of a clock jump, a suspended laptop or a missed notification.
@@ -43,7 +43,8 @@ class Loops:
         wake.clear()
         try:
             next_at = await step(wake)
-        except Exception:
+        except Exception as error:
+            self._services.database.note(error)
             log.exception("The %s failed, and will carry on", name)
             await asyncio.sleep(PAUSE_AFTER_ERROR_SECONDS)
             return False
@@ -57,15 +58,16 @@ class Loops:
 class Workers:
     """Tasks by key, at most one for each."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, database: Database) -> None:
+        self._name, self._database = name, database
         self.running: dict[object, asyncio.Task[None]] = {}
 
     def start(self, key: object, work: Callable[[], Awaitable[None]], wake: asyncio.Event) -> None:
         async def run() -> None:
             try:
                 await work()
-            except Exception:
+            except Exception as error:
+                self._database.note(error)
                 log.exception("The %s failed, and will carry on", self._name)
                 await asyncio.sleep(PAUSE_AFTER_ERROR_SECONDS)
             finally:

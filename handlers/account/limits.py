@@ -29,7 +29,7 @@ def may_use_model(user: User, services: Services) -> bool:
 
 def count_model_read(work: Work, reading: Reading, services: Services) -> None:
     if reading.model_withheld:
-        work.reply.tell("model_used_up", n=services.model_reads_a_day)
+        work.reply.tell("model_used_up" if services.may_call_model else "model_failed", n=services.model_reads_a_day)
     elif reading.model_failed or reading.reader != BUILT_IN:
         before = work.user.model_reads if work.user.model_day == work.now.date() else 0
         work.user = replace(work.user, model_day=work.now.date(), model_reads=before + 1)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from domain.geofence import Origin
 from domain.memory import ALL_STATUSES, ALL_TYPES, Memory
-from domain.messages import Document
+from domain.messages import LARGEST_BYTES, Document
 from domain.user import User
 from handlers.answers import listing
 from handlers.files import archive
@@ -36,10 +36,11 @@ async def prepare(user: User, argument: str, now: datetime) -> Job:
         return refusal("export_usage")
     held, words = await archive_of(user), Words.of(user, now)
     text = await asyncio.to_thread(lambda: archive.write(held, now) if suffix == "json" else _markdown(held, words))
+    is_too_large = suffix == "json" and len(text.encode()) > LARGEST_BYTES  # for a bot to fetch
 
     async def send(turn: Turn) -> None:
         turn.reply.file = Document(name=f"kept-{words.today}.{suffix}", text=text)
-        turn.reply.tell(f"exported_{suffix}", n=len(held.memories))
+        turn.reply.tell("exported_large" if is_too_large else f"exported_{suffix}", n=len(held.memories))
 
     return send
 

@@ -6,7 +6,7 @@ from domain import buttons as presses
 from domain.buttons import SamePerson
 from handlers.account import settings
 from handlers.inbound import buttons, execution
-from handlers.memories import capture, message_edits
+from handlers.memories import capture, message_edits, undoing
 from handlers.turn import Turn
 from storage import inbox, memories
 from understanding.commands import Amend, Answer, Ask, Command, Keep, Nothing, Reschedule
@@ -55,7 +55,19 @@ async def _edited(turn: Turn, commands: list[Command]) -> None:
         kept = (each if isinstance(each, Keep) else getattr(each, "otherwise", None) for each in commands)
         await message_edits.rework(turn, made, list(filter(None, kept)))
     else:
-        # A "done" that is edited must not close a second thing.
-        for command in commands:
-            if isinstance(command, Keep | Reschedule | Amend | Ask):
-                await execution.carry_out(turn, command)
+        await _changed_afresh(turn, commands)
+
+
+async def _changed_afresh(turn: Turn, commands: list[Command]) -> None:
+    """From where the first wording found things, so that "an hour later" is not added twice."""
+    trace = await inbox.trace_of(turn.event.message_key)
+    if trace is None and await inbox.has_seen(turn.event.message_key):
+        turn.reply.tell("edit_too_old")
+        return
+    changes_again = any(isinstance(each, Reschedule | Amend) for each in commands)
+    if trace and trace.step and changes_again and not await undoing.rewind(turn, trace.step):
+        return
+    # A "done" that is edited must not close a second thing.
+    for command in commands:
+        if isinstance(command, Keep | Reschedule | Amend | Ask):
+            await execution.carry_out(turn, command)

@@ -1,44 +1,87 @@
 """The inbox's step. Slow work comes first, outside any transaction; then one transaction holds all that follows."""
 
 import logging
+from dataclasses import replace
 from datetime import timedelta
 
+from domain.messages import Outgoing
+from handlers.files import import_pieces
 from handlers.files.media import Unheard
 from handlers.inbound.preparation import prepare
+from handlers.memories import message_edits
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import sequences
 from handlers.turn import Job, Turn, refusal
+from handlers.wording.words import Words
 from handlers.work import Result
-from storage import inbox, users
+from storage import inbox, outbox, users
 from storage.database import Topic, is_outage, touch
 from storage.inbox import Entry
+from understanding.speech import StillArriving
 
 log = logging.getLogger(__name__)
 RETRY_DELAYS = (timedelta(seconds=1), timedelta(seconds=5), timedelta(seconds=20))
+SUSPECT_AFTER_STARTS, MOST_STARTS = 2, 5
+LOOK_AGAIN_AFTER, VOICE_WAITS_AT_MOST = timedelta(seconds=5), timedelta(hours=6)
+
+
+def is_suspect(entry: Entry) -> bool:
+    """Whether it may be what has been killing the process."""
+    return entry.starts >= SUSPECT_AFTER_STARTS
 
 
 async def handle(services: Services, entry: Entry) -> None:
+    if not entry.event.is_quick:
+        await import_pieces.clear_away(services.database, entry.user_id)
     user = await users.get(entry.user_id)
     if user is None:
         return
+    no_index = SearchIndex(user.erasures)
+    if entry.starts >= MOST_STARTS:
+        log.error("Event %s is set aside: the process ended each time that it was tried", entry.event.event_key[:8])
+        await _commit(services, entry, no_index, refusal("failed", Result.FAILED))
+        return
     try:
         # Presses never search, and must not wait for an index to load.
-        index = SearchIndex(user.erasures) if entry.event.is_quick else await services.indexes.of(user)
-        await _commit(services, entry, index, await prepare(services, user, index, entry.event))
+        index = no_index if entry.event.is_quick else await services.indexes.of(user)
+        # A suspect is read without the language model, so that its time in danger of another's crash is short.
+        lent = replace(services, may_call_model=False) if is_suspect(entry) else services
+        await _commit(services, entry, index, await prepare(lent, user, index, entry.event))
+    except StillArriving:
+        await _stand_aside(services, entry, no_index)
     except Unheard as unheard:
-        await _fail(services, entry, SearchIndex(user.erasures), unheard.key, may_pass=unheard.may_pass)
+        await _fail(services, entry, no_index, unheard.key, may_pass=unheard.may_pass)
     except Exception as error:
         if is_outage(error):
             raise  # no fault of the event's, so it does not count against it
+        services.database.note(error)
         log.exception("Event %s could not be handled", entry.event.event_key[:8])
-        await _fail(services, entry, SearchIndex(user.erasures), "failed", may_pass=True)
+        await _fail(services, entry, no_index, "failed", may_pass=True)
+
+
+async def _stand_aside(services: Services, entry: Entry, index: SearchIndex) -> None:
+    """A voice note waits for the speech model, while its sender's later messages go on."""
+    event, now = entry.event, services.clock()
+
+    async def wait() -> None:
+        user = await users.lock(entry.user_id)
+        if user and await inbox.stand_aside(entry, now + LOOK_AGAIN_AFTER) and not entry.has_waited:
+            notice = Outgoing(text=Words.of(user, now)("voice_waits"), reply_to=event.message_id)
+            await outbox.add_reply(user.id, event.address, notice)
+
+    if now - event.sent_at > VOICE_WAITS_AT_MOST and entry.has_waited:
+        await _commit(services, entry, index, refusal("voice_unavailable", Result.FAILED))
+    else:
+        await services.database.transact(wait)
 
 
 async def _fail(services: Services, entry: Entry, index: SearchIndex, key: str, *, may_pass: bool) -> None:
     if may_pass and entry.failures < len(RETRY_DELAYS):
         await services.database.transact(lambda: inbox.postpone(entry, services.clock() + RETRY_DELAYS[entry.failures]))
     else:
+        if not entry.event.is_quick:
+            await import_pieces.clear_away(services.database, entry.user_id)
         await _commit(services, entry, index, refusal(key, Result.FAILED if may_pass else Result.REJECTED))
 
 
@@ -52,6 +95,7 @@ async def _commit(services: Services, entry: Entry, index: SearchIndex, job: Job
         await job(turn)
         await sequences.follow_up(turn)
         await turn.finish()
+        await message_edits.leave_trace(turn, user)
         if turn.user.erasures != user.erasures:
             services.indexes.drop(user.id)
             services.fences.drop(user.id)

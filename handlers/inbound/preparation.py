@@ -11,7 +11,7 @@ from handlers.answers import answering
 from handlers.files import importing
 from handlers.files.media import transcript_of
 from handlers.inbound import buttons, conversation, situation, slash_commands
-from handlers.memories import capture, forgetting
+from handlers.memories import capture, forgetting, message_edits
 from handlers.search import embeddings, recall
 from handlers.search.index import SearchIndex
 from handlers.services import Services
@@ -26,19 +26,23 @@ async def prepare(services: Services, user: User, index: SearchIndex, event: Inc
     platform, text, heard = services.platforms[event.address.platform], event.text, ""
     if event.recalled:
         return forgetting.take_back_message
+    if event.edited and not event.location:
+        if (then := await message_edits.as_it_stood(user, event)) is None:
+            return _pass_over
+        user = then
     if user.is_private and not private_mode.lets_through(event):
         return await _in_private(services, user, index, event)
     if event.press:
         pressed = parse(event.press)
         if isinstance(pressed, Restore):
-            return await importing.prepare_forgotten(platform, user, pressed)
+            return await importing.prepare_forgotten(services, user, event, pressed)
         return lambda turn: buttons.press(turn, pressed)
     if event.location:
-        return await _position(services, user, event.location)
+        return await _position(services, user, event, event.location)
     if name := event.contact:
         return lambda turn: _contact(turn, name)
     if event.file and importing.is_meant(event.file, text):
-        return await importing.prepare(platform, event.file)
+        return await importing.prepare(services, user, event, event.file)
     if len(text) > LONGEST_TEXT:
         return refusal("too_long", n=LONGEST_TEXT)
     if event.voice:
@@ -52,6 +56,10 @@ async def prepare(services: Services, user: User, index: SearchIndex, event: Inc
         await job(turn)
 
     return with_transcript if heard else job
+
+
+async def _pass_over(_turn: Turn) -> None:
+    pass
 
 
 async def _in_private(services: Services, user: User, index: SearchIndex, event: Incoming) -> Job:
@@ -81,7 +89,8 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
     needs_ranking = index.among(ALL_TYPES, LIVE).sum() > situation.SHOWN_UNRANKED
     vectors = await embeddings.vectors_of(services.embedder, index, [text] if needs_ranking else [])
     shown = await situation.whole(user, index, event, vectors.get(text))
-    reading = await services.reader.read(shown, built_in_only=not limits.may_use_model(user, services))
+    may_use_model = services.may_call_model and limits.may_use_model(user, services)
+    reading = await services.reader.read(shown, built_in_only=not may_use_model)
     questions = (answering.asked_in(each) for each in reading.likeliest if isinstance(each, Ask) and not each.answers)
     asked = {text for question in questions for text in recall.to_embed(question)}
     vectors |= await embeddings.vectors_of(services.embedder, index, list(asked - vectors.keys()))
@@ -93,11 +102,16 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
     return knowing(vectors, respond)
 
 
-async def _position(services: Services, user: User, where: Location) -> Job:
+async def _position(services: Services, user: User, event: Incoming, where: Location) -> Job:
+    if event.edited and not where.live and event.message_id != user.whereabouts.share:
+        return _pass_over  # an old pin that got a reaction looks just like the end of a live share
     zone = await location.zone_of(where, user)
 
     async def take(turn: Turn) -> None:
         await location.take_location(turn, where, await services.fences.of(turn.user), zone)
+        if where.live_until or where.ended:
+            share = event.message_id if where.live else None
+            turn.user = replace(turn.user, whereabouts=replace(turn.user.whereabouts, share=share))
 
     return take
 

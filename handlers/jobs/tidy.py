@@ -1,5 +1,7 @@
 """The nightly pass. It says nothing, changes none of the user's words, and can stop after any step."""
 
+import asyncio
+import logging
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from functools import partial
@@ -10,10 +12,13 @@ from domain.recurrence import instant, wall_clock
 from handlers.search import themes
 from handlers.services import Services
 from handlers.work import Work
-from storage import memories, upkeep, users
+from storage import copies, memories, schedule, upkeep, users
+from storage.database import Database
 from storage.upkeep import Pass
 
+log = logging.getLogger(__name__)
 BEGINS = time(3, 30)
+LULL, WAITS_FOR_A_LULL = timedelta(seconds=30), timedelta(hours=1)  # rewriting the file holds the database
 
 
 def _next_night(now: datetime, zone: ZoneInfo) -> datetime:
@@ -21,7 +26,7 @@ def _next_night(now: datetime, zone: ZoneInfo) -> datetime:
     return instant(datetime.combine(wall.date() + timedelta(days=wall.time() >= BEGINS), BEGINS), zone)
 
 
-async def step(services: Services, zone: ZoneInfo) -> datetime:
+async def step(services: Services, zone: ZoneInfo, *, with_copy: bool = False) -> datetime:
     """One user, or one batch of old rows. Returns when there is more to do."""
     database, now = services.database, services.clock()
     state, tonight = await upkeep.tidy_pass(), _next_night(now, zone)
@@ -33,13 +38,31 @@ async def step(services: Services, zone: ZoneInfo) -> datetime:
         await _age(services, user_id)
         await themes.refresh(services, user_id)
         after = replace(state, done_up_to=user_id)
-    elif await database.transact(lambda: upkeep.prune(now)):
+    elif await database.transact_politely(lambda: upkeep.prune(now)):
         return now
+    elif now < state.due_at + WAITS_FOR_A_LULL and await upkeep.owes_scrub() and not await _is_a_lull(now):
+        return now + LULL
     else:
         await upkeep.scrub()
+        if with_copy:
+            await _copy(database)
         after = Pass(tonight)
     await database.transact(lambda: upkeep.save_pass(after))
     return after.due_at
+
+
+async def _is_a_lull(now: datetime) -> bool:
+    coming = await schedule.earliest()
+    return coming is None or coming > now + LULL
+
+
+async def _copy(database: Database) -> None:
+    try:
+        if database.path:
+            await asyncio.to_thread(copies.take, database.path, "night")
+    except Exception as error:
+        database.note(error)
+        log.error("Tonight's copy of the database failed: %s", error)
 
 
 async def _age(services: Services, user_id: int) -> None:
@@ -54,4 +77,4 @@ async def _age(services: Services, user_id: int) -> None:
             await work.finish()
 
     for some in memories.chunks(await memories.may_have_aged(user_id, now - lifecycle.DORMANT_AFTER), 50):
-        await services.database.transact(partial(age, some))
+        await services.database.transact_politely(partial(age, some))

@@ -70,19 +70,14 @@ def _said_only_by(memory: Memory, rest: tuple[Evidence, ...]) -> Memory:
     return replace(memory, evidence=rest, text=text, people=tuple(name for name in memory.people if name in text))
 
 
-async def take_out(work: Work, doomed: list[Memory]) -> None:
-    """Out of the tables, the caches and the files. It does not stop them from being brought in again."""
-    await memories.erase(work.user.id, [memory.id for memory in doomed])
+async def erase(work: Work, doomed: list[Memory]) -> None:
+    user, ids = work.user, [memory.id for memory in doomed]
+    await inbox.mark_forgotten({key for memory in doomed for key in memory.erasure_keys}, work.now)
+    await outbox.drop_replies_showing(user.id, ids)
+    await memories.erase(user.id, ids)
     await people.unlearn(work, doomed)
     await upkeep.owe_scrub()
     work.user = replace(work.user, erasures=work.user.erasures + 1)
-
-
-async def erase(work: Work, doomed: list[Memory]) -> None:
-    user, ids = work.user, [memory.id for memory in doomed]
-    await inbox.mark_forgotten({said.message_key for memory in doomed for said in memory.evidence}, work.now)
-    await outbox.drop_replies_showing(user.id, ids)
-    await take_out(work, doomed)
     await places.drop_unwanted(work)
     await sequences.orphan(work, doomed, is_forgotten=True)
     await undo.bar(user.id, work.now)

@@ -1,15 +1,49 @@
-"""A message was edited on the platform: what it made is revised to match."""
+"""A message was edited on the platform: what it made is revised to match, and what it changed is changed afresh."""
 
 from dataclasses import replace
 from itertools import zip_longest
+from zlib import crc32
 
 from domain import lifecycle
 from domain.memory import Memory, Status
+from domain.messages import Incoming
+from domain.user import Dialogue, User
 from handlers.memories import capture, completion, fact_versions, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
+from storage import inbox
+from storage.inbox import Trace
 from understanding.commands import Keep
 from understanding.when.resolve import Problem, Timing
+
+
+def _checksum(event: Incoming) -> int:
+    return crc32(f"{event.message_key}{event.text}".encode()) >> 8  # too short to stand for the words
+
+
+async def leave_trace(turn: Turn, before: User) -> None:
+    event = turn.event
+    if event.press or event.location or event.recalled or before.is_private or turn.is_erased:
+        return
+    changed = tuple(dict.fromkeys(each.after.id for each in turn.changes if each.after))
+    earlier = await inbox.trace_of(event.message_key) if event.edited else None
+    if earlier and not changed:
+        trace = replace(earlier, checksum=_checksum(event))
+    else:
+        focus = changed or (() if event.edited else before.dialogue.last_shown)
+        trace = Trace(checksum=_checksum(event), focus=focus, step=turn.step)
+    await inbox.leave_trace(event.message_key, trace)
+
+
+async def as_it_stood(user: User, event: Incoming) -> User | None:
+    """With the talk about what it was about when the edited message came. None if the edit changed no word.
+
+    Telegram reports an edit for other things too, such as a first reaction.
+    """
+    trace = await inbox.trace_of(event.message_key)
+    if trace and trace.checksum == _checksum(event):
+        return None
+    return replace(user, dialogue=Dialogue(focus=trace.focus if trace else (), focus_at=event.sent_at))
 
 
 async def rework(turn: Turn, made: list[Memory], items: list[Keep]) -> None:

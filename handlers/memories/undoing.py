@@ -6,11 +6,10 @@ from dataclasses import replace
 from domain import lifecycle
 from domain.memory import Memory, Status
 from handlers.account import settings
-from handlers.memories import forgetting
 from handlers.triggers import places
 from handlers.wording import memories as wording
 from handlers.work import Work
-from storage import undo
+from storage import pieces, undo
 from storage.undo import Change
 from understanding.when.zones import zone_label
 
@@ -45,9 +44,23 @@ async def take_back_changes(work: Work, memory_ids: Collection[int]) -> None:
             await _restore(work, current, change)
 
 
+async def rewind(work: Work, step: int) -> bool:
+    """Silently puts back the memories that a step changed. If one has changed since, it says so and does nothing."""
+    changes = [each for each in await undo.of(work.user.id, step) if each.before and each.after]
+    first = {each.before.id: each.before for each in reversed(changes) if each.before}
+    last = {each.after.id: each.after for each in changes if each.after}
+    standing = await work.load(*last)
+    if moved_on := [each for each in standing if _state(each) != _state(last[each.id])]:
+        work.reply.say(work.words("changed_since", label=wording.label(moved_on[0])), moved_on[0])
+        return False
+    for current in standing:
+        await work.change(current, first[current.id])
+    return True
+
+
 async def _take_out(work: Work, imported: tuple[int, ...]) -> None:
-    """The file still has them, and can bring them in again."""
-    await forgetting.take_out(work, await work.load(*imported))
+    """They leave in pieces, before the user's next message is read. The file can bring them in again."""
+    await pieces.doom(work.user.id, imported)
     work.reply.tell("import_undone", n=len(imported))
 
 

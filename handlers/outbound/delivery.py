@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from domain import lifecycle
-from domain.messages import GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
+from domain.messages import ChannelError, GoneForGood, Outgoing, QuotaSpent, Refused, RetryAfter, TryAgain
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.user import Address, User
 from handlers.account import routing
@@ -18,11 +18,12 @@ from handlers.services import Services
 from handlers.wording.words import Words
 from storage import occurrences, outbox, users
 from storage.database import is_outage
-from storage.outbox import Ping
+from storage.outbox import Ping, Priority
 
 log = logging.getLogger(__name__)
 MOST_IN_ONE_PING = 20
 LONGEST_BACKOFF_SECONDS = 60
+DOUBTED_AFTER_FAILURES = 8  # three minutes of tries
 
 # Takes a key that is the same for each try at one message, and returns the platform's id for it.
 Send = Callable[[Address, Outgoing, str], Awaitable[str]]
@@ -56,13 +57,18 @@ async def deliver_next(services: Services, address: Address, send: Send) -> floa
         message_id = await send(address, delivery.message, delivery.key)
     except (RetryAfter, TryAgain) as error:
         count("retry").inc()
+        if isinstance(error, QuotaSpent):
+            services.out_of_quota.add(address.platform)
+        if isinstance(error, TryAgain) and await _is_alone_in_failing(services, address, delivery, send):
+            return 0
         wait = (
             error.seconds
             if isinstance(error, RetryAfter)
             else min(2 ** min(delivery.failures, 9), LONGEST_BACKOFF_SECONDS)
         )
         log.warning("A send on %s failed (%s); trying again in %g s", address.platform, error, wait)
-        await database.transact(lambda: outbox.postpone(address, now, services.clock() + timedelta(seconds=wait)))
+        until = services.clock() + timedelta(seconds=wait)
+        await database.transact(lambda: outbox.postpone(address, delivery.row_ids, now, until))
         return wait if isinstance(error, RetryAfter) else 0
     except Refused as error:
         count("refused").inc()
@@ -74,8 +80,22 @@ async def deliver_next(services: Services, address: Address, send: Send) -> floa
         await database.transact(lambda: _lose_touch(address, delivery.user_id, services.clock()))
     else:
         count("sent").inc()
+        services.out_of_quota.discard(address.platform)
         await _record_sent(services, delivery, message_id)
     return 0
+
+
+async def _is_alone_in_failing(services: Services, address: Address, delivery: Delivery, send: Send) -> bool:
+    """A relay can choke on one message and call it an outage. If the notice of that gets through, it was no outage."""
+    if delivery.failures < DOUBTED_AFTER_FAILURES or (notice := await _notice(delivery, services.clock())) is None:
+        return False
+    try:
+        await send(address, notice, f"{delivery.key} notice")
+    except ChannelError:
+        return False
+    log.error("A message is set aside: %s takes others, and keeps failing on this one", address.platform)
+    await services.database.transact(lambda: outbox.drop(delivery.row_ids))
+    return True
 
 
 async def _record_sent(services: Services, delivery: Delivery, message_id: str) -> None:
@@ -90,9 +110,11 @@ async def _record_sent(services: Services, delivery: Delivery, message_id: str) 
 
 
 async def _next(address: Address, now: datetime) -> Delivery | None:
-    if reply := await outbox.oldest_reply(address):
-        return Delivery(message=reply.message, user_id=reply.user_id, row_ids=(reply.id,), failures=reply.failures)
+    """An urgent ping, then replies in their order, then the other pings."""
     due = await outbox.due_pings(address, now, MOST_IN_ONE_PING * 5)
+    is_urgent = due and due[0].priority is Priority.URGENT_PING
+    if not is_urgent and (reply := await outbox.oldest_reply(address, now)):
+        return Delivery(message=reply.message, user_id=reply.user_id, row_ids=(reply.id,), failures=reply.failures)
     user = await users.lock(due[0].user_id) if due else None
     if user is None:
         return None
@@ -164,19 +186,23 @@ async def _mark_sent(delivery: Delivery, message_id: str, now: datetime) -> None
     await users.save(replace(user, dialogue=replace(user.dialogue, pinged=delivery.message.memory_ids, pinged_at=now)))
 
 
-async def _give_up(address: Address, delivery: Delivery, now: datetime) -> None:
-    """A content filter can refuse a ping's words. The user then gets its numbers, and it stays overdue in /list."""
-    user = await users.lock(delivery.user_id) if delivery.user_id and delivery.occurrence_ids else None
-    await outbox.drop(delivery.row_ids)
-    if user:
+async def _notice(delivery: Delivery, now: datetime) -> Outgoing | None:
+    """What is said in place of a message that cannot be sent. Of a ping, the user gets the numbers and the buttons."""
+    if (user := await users.get(delivery.user_id or 0)) is None:
+        return None
+    words, message = Words.of(user, now), delivery.message
+    if delivery.occurrence_ids:
         numbers = [f"#{each.memory.number}" for each in await pings.load(user.id, delivery.occurrence_ids)]
-        words = Words.of(user, now)
-        notice = Outgoing(text=words("ping_refused", numbers=words.joined(numbers)), buttons=delivery.message.buttons)
-        await outbox.add_reply(user.id, address, notice)
-    elif delivery.message.cause and (user := await users.lock(delivery.user_id or 0)):
-        # This notice has no cause, so if it is refused too, that is the end of it.
-        key = "file_refused" if delivery.message.file else "reply_refused"
-        await outbox.add_reply(user.id, address, Outgoing(text=Words.of(user, now)(key)))
+        return Outgoing(text=words("ping_refused", numbers=words.joined(numbers)), buttons=message.buttons)
+    # A notice has no cause, so if it is refused too, that is the end of it.
+    return Outgoing(text=words("file_refused" if message.file else "reply_refused")) if message.cause else None
+
+
+async def _give_up(address: Address, delivery: Delivery, now: datetime) -> None:
+    await users.lock(delivery.user_id or 0)
+    await outbox.drop(delivery.row_ids)
+    if notice := await _notice(delivery, now):
+        await outbox.add_reply(delivery.user_id, address, notice)
 
 
 async def _lose_touch(address: Address, user_id: int | None, now: datetime) -> None:

@@ -16,7 +16,7 @@ from storage.cards import Card
 from understanding.keywords import terms
 from understanding.recall.subjects import topic_of
 
-MOST_CACHED = 40_000  # memories, over all users
+MOST_CACHED = 150_000  # memories, over all users: three of the largest accounts
 _TYPES, _STATUSES = list(MemoryType), list(Status)
 _REPLACED = -1
 
@@ -94,7 +94,8 @@ class SearchIndexes:
         if index is None or index.erasures != user.erasures:
             index = SearchIndex(user.erasures, self._model)
         if index.revision < user.revision:
-            await asyncio.to_thread(index.take_in, await cards.changed_since(user.id, index.revision))
+            async for page in cards.changed_since(user.id, index.revision):
+                await asyncio.to_thread(index.take_in, page)
             index.revision = user.revision
         while sum(len(each.cards) + 1 for each in self._by_user.values()) > max(0, MOST_CACHED - len(index.cards)):
             self._by_user.popitem(last=False)

@@ -31,7 +31,8 @@ async def links_of(user: User) -> list[Link]:
     """Those of the last pass if nothing has changed since, and otherwise derived afresh."""
     if user.linked_revision == user.revision:
         return await stored_links.of(user.id)
-    return await asyncio.to_thread(_derived, await cards.changed_since(user.id, -1))
+    found = [card async for page in cards.changed_since(user.id, -1) for card in page]
+    return await asyncio.to_thread(_derived, found)
 
 
 async def refresh(services: Services, user_id: int) -> None:

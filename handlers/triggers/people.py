@@ -56,12 +56,16 @@ async def unlearn(work: Work, erased: list[Memory]) -> None:
     """A name that only those memories held goes with them."""
     said = " ".join(memory.all_words for memory in erased)
     for person in await people.of(work.user.id):
-        doomed = [name for name in person.names if name in said and not await _is_named(work, name)]
-        left = [name for name in person.names if name not in doomed]
-        if person.name in doomed:
-            await people.remove(work.user.id, [person.id])
-        elif doomed:
-            await people.save(work.user.id, replace(person, aliases=tuple(left[1:])))
+        await unlearn_person(work, person, said)
+
+
+async def unlearn_person(work: Work, person: Person, said: str) -> None:
+    doomed = [name for name in person.names if name in said and not await _is_named(work, name)]
+    left = [name for name in person.names if name not in doomed]
+    if person.name in doomed:
+        await people.remove(work.user.id, [person.id])
+    elif doomed:
+        await people.save(work.user.id, replace(person, aliases=tuple(left[1:])))
 
 
 async def met(work: Work, words: str, reason: Reason = Reason.PROMPTED, *, may_be_misheard: bool = False) -> None:
