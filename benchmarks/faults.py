@@ -59,7 +59,7 @@ async def _worst_stop() -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--kills", default=200, show_default=True)
+@click.option("--kills", default=1000, show_default=True)
 @click.option("--seed", default=1, show_default=True)
 def main(kills: int, seed: int) -> None:
     asyncio.run(_worst_stop())

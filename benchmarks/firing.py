@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from datetime import UTC, datetime, timedelta
+from statistics import median
 
 import psutil
 from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
@@ -22,7 +23,7 @@ from understanding.embedding import DEFAULT_MODEL
 
 PENDING_USERS, PENDING_EACH, TIMED, BURST = 1000, 1000, 600, 10_000
 TIMED_GAP = timedelta(milliseconds=70)
-IDLE_SECONDS = 30
+IDLE_SECONDS, PAIRED_RUNS = 30, 5
 LONG_PAST = datetime(2020, 1, 1, tzinfo=UTC)
 _peer_firings = threading.Semaphore(0)
 
@@ -101,7 +102,7 @@ def _peer_seconds(url: str) -> float:
     return seconds
 
 
-async def burst(postgres: Postgres | None) -> None:
+async def _paired_rates(postgres: Postgres | None) -> tuple[float, float]:
     async with stage(postgres) as on:
         async with open_database(on.url) as database:
             now = datetime.now(UTC)
@@ -109,10 +110,19 @@ async def burst(postgres: Postgres | None) -> None:
             start = time.perf_counter()
             while await fire_due(database, now):
                 pass
-            ours, queued = time.perf_counter() - start, await outbox.depth(now)
-        peers = await asyncio.to_thread(_peer_seconds, on.url)
-    figure = f"{queued} queued, {BURST / ours:.0f}/s; APScheduler {BURST / peers:.0f}/s; {peers / ours:.1f} times"
-    report(f"10,000 due at once, {_engine(postgres)}", figure)
+            ours = time.perf_counter() - start
+            assert await outbox.depth(now) == BURST
+        return BURST / ours, BURST / await asyncio.to_thread(_peer_seconds, on.url)
+
+
+async def burst(postgres: Postgres | None) -> None:
+    runs = [await _paired_rates(postgres) for _ in range(PAIRED_RUNS)]
+    ours, peers = (median(rates) for rates in zip(*runs, strict=True))
+    ratios = [mine / theirs for mine, theirs in runs]
+    figure = (
+        f"{ours:.0f}/s; APScheduler {peers:.0f}/s; {median(ratios):.1f} times ({min(ratios):.1f} to {max(ratios):.1f})"
+    )
+    report(f"10,000 due at once, median of {PAIRED_RUNS}, {_engine(postgres)}", figure)
 
 
 async def reply_in_burst(postgres: Postgres | None) -> None:

@@ -9,10 +9,15 @@ from pathlib import Path
 
 import click
 
-from benchmarks import firing, replying
+from benchmarks import crowding, firing, replying
 from tests.support.postgres import Postgres
 
-ON_BOTH_ENGINES = {"pending": firing.pending, "burst": firing.burst, "reply-in-burst": firing.reply_in_burst}
+ON_BOTH_ENGINES = {
+    "pending": firing.pending,
+    "burst": firing.burst,
+    "reply-in-burst": firing.reply_in_burst,
+    "beside-heavy-work": crowding.beside_heavy_work,
+}
 ONCE = {"text": replying.text, "fix": replying.fix, "voice": replying.voice, "help": replying.help_page}
 
 

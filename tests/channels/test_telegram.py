@@ -7,7 +7,7 @@ import pytest
 
 from bot.channels.base import split_text
 from tests.support.chat import VOICE
-from tests.support.fake_telegram import Failure
+from tests.support.fake_telegram import Failure, RelayPage
 from tests.support.servers import eventually
 
 SOON = "remind me in 1 second to call Zebedee"
@@ -88,6 +88,53 @@ async def test_telegrams_errors_and_odd_updates_do_not_stop_it(bot, telegram):
     assert "can't read" in texts[0] and "5 minutes" in texts[1] and "couldn't play" in texts[2]
     assert "".join(texts[3:]).count("𝄞") == 3000
     assert {sent["chat_id"] for sent in telegram.sent} == {1}
+
+
+async def test_a_file_that_is_too_large_is_set_aside_and_a_relays_page_blocks_nobody(bot, telegram):
+    telegram.failures["sendDocument"] += [RelayPage(413), Failure(413, "Request Entity Too Large")]
+    for text in ("/export", "/export md"):
+        telegram.message(text=text)
+    await bot.start()
+    await eventually(lambda: len(telegram.containing("would not carry the file")) == 2)
+    telegram.message(text="remind me in 2 seconds to call Zebedee")
+    await telegram.shows("Zebedee")
+    telegram.failures["sendMessage"] += [RelayPage(403), Failure(403, "Access denied by policy")]
+    await telegram.shows("⏰ call Zebedee")
+
+
+async def test_links_albums_reactions_and_a_local_servers_files(bot, telegram):
+    link = {"type": "text_link", "offset": 19, "length": 4, "url": "https://example.org/menu"}
+    telegram.message(text="/remember 🍜 see a menu first", entities=[link])
+    photo = {"photo": [telegram.upload(b"") | {"width": 1, "height": 1}], "media_group_id": "7"}
+    first = telegram.message(caption="the parking level is B2", **photo)
+    telegram.message(**photo)
+    telegram.message(**photo)
+    telegram.edit(first)
+    telegram.folder = "/var/lib/telegram-bot-api/elsewhere"
+    telegram.file("notes.txt", b"Bo likes figs")
+    await bot.start()
+    await telegram.shows("couldn't download")
+    assert len(telegram.sent) == 3 and "a menu https://example.org/menu first" in telegram.sent[0]["text"]
+    assert "--local" in bot.output
+
+
+async def test_a_reaction_to_an_old_pin_ends_no_live_share(bot, telegram):
+    home, away = {"latitude": 31.23, "longitude": 121.47}, {"latitude": 31.3, "longitude": 121.47}
+    pin = telegram.message(location=home)
+    telegram.message(text="/place home")
+    await bot.start()
+    await eventually(lambda: len(telegram.sent) == 2)
+    share = telegram.message(location=away | {"live_period": 3600})
+    await eventually(lambda: len(telegram.sent) == 3)
+    telegram.message(text="when I get home remind me to water the plants")
+    await telegram.shows("water the plants")
+    telegram.edit(pin)
+    telegram.message(text="/remember Bo likes figs")
+    await telegram.shows("figs")
+    assert len(telegram.sent) == 5
+    telegram.edit(share, location=away)
+    await eventually(lambda: len(telegram.sent) == 6)
+    assert "done:" not in str(telegram.sent)
 
 
 async def test_a_captioned_photo_is_kept_and_its_ping_replies_to_it(bot, telegram):

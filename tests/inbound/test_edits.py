@@ -60,3 +60,40 @@ async def test_an_edit_that_swaps_two_times_keeps_each_thing_its_number(chat):
     await chat.send(text="call Ida at 5pm and buy salt at 3pm", id="both", edited=True)
     rung = [(each.time, each.memory["number"], *each.texts) for each in await chat.until("20:00")]
     assert rung == [("03-10 15:00", 2, "buy salt"), ("03-10 17:00", 1, "call Ida")]
+
+
+async def test_an_edit_that_changes_no_word_does_nothing(chat):
+    await chat.say("call Ida at 3pm")
+    await chat.say("make it 5pm", id="move")
+    await chat.say("take my pills at 9pm", "10:05")
+    assert await chat.send(text="make it 5pm", id="move", edited=True) == []
+    assert await chat.times_until("23:00") == ["03-10 17:00", "03-10 21:00"]
+
+
+@pytest.mark.parametrize(
+    ("first", "edited"),
+    [("make it 5pm", "make it 6pm"), ("push it back an hour", "push it back 3 hours"), ("改到五点", "改到六点")],
+)
+async def test_an_edited_change_applies_to_what_it_changed_and_not_twice(chat, first, edited):
+    await chat.say("call Ida at 3pm")
+    await chat.say(first, id="move")
+    await chat.say("take my pills at 9pm", "10:05")
+    await chat.say(edited, id="move", edited=True)
+    assert [(ping.time[6:], *ping.texts) for ping in await chat.until("23:00")] == [
+        ("18:00", "call Ida"),
+        ("21:00", "take my pills"),
+    ]
+
+
+async def test_an_edited_change_does_not_overrule_a_later_one(chat):
+    await chat.say("call Ida at 3pm")
+    await chat.say("make it 5pm", id="move")
+    await chat.say("make it 7pm")
+    assert "has changed since" in (await chat.say("Make it 5pm.", id="move", edited=True)).text
+    assert await chat.times_until("23:00") == ["03-10 19:00"]
+
+
+async def test_an_edit_of_a_change_made_long_ago_is_turned_down(chat):
+    await chat.say("call Ida on 1 June at 3pm")
+    await chat.say("make it 5pm", id="move")
+    assert "too old" in (await chat.say("make it 6pm", "04-20 10:00", id="move", edited=True)).text

@@ -76,6 +76,50 @@ async def test_a_reply_that_is_refused_is_not_met_with_silence(chat, monkeypatch
     assert "would not carry my reply" in (await chat.say("Bo's number is 555-0100")).text
 
 
+def choking_on(chat, monkeypatch, words):
+    async def relayed(address, message, key):
+        if words in message.text:
+            raise TryAgain("HTTP 502")
+        return await ReplayChannel.send(chat.channel, address, message, key)
+
+    monkeypatch.setattr(chat.channel, "send", relayed)
+
+
+async def test_a_reply_that_always_fails_holds_up_no_ping_and_is_set_aside(chat, monkeypatch):
+    await chat.say("remind me in 1 minute to call Ida")
+    choking_on(chat, monkeypatch, "555")
+    assert await chat.send(text="/remember Bo is on 555-0100") + await chat.send(text="/remember Al likes figs") == []
+    ping, notice, receipt = await chat.until("10:10")
+    assert (ping.time, ping.texts) == ("03-10 10:01", ["call Ida"])
+    assert "would not carry my reply" in notice.text and receipt.texts == ["Al likes figs"]
+
+
+async def test_a_ping_that_always_fails_rings_by_number(chat, monkeypatch):
+    await chat.say("remind me at 11am to call 555-0100")
+    choking_on(chat, monkeypatch, "555")
+    (notice,) = await chat.until("12:00")
+    assert "#1 is due" in notice.text and notice.time < "03-10 11:05"
+
+
+async def test_a_long_outage_sets_nothing_aside(chat):
+    chat.channel.failure = TryAgain("down")
+    await chat.send(text="remind me at 11am to call Ida")
+    await chat.until("11:30")
+    chat.channel.failure = None
+    assert [(each.kind, *each.texts) for each in await chat.until("12:00")] in (
+        [("reply", "call Ida"), ("ping", "call Ida")],
+        [("ping", "call Ida"), ("reply", "call Ida")],
+    )
+
+
+async def test_an_urgent_ping_goes_ahead_of_the_replies_that_wait(chat):
+    await chat.say("remind me at 11am to take my insulin")
+    await chat.until("10:59")
+    for n in range(3):
+        await admission.receive(chat.player.services, chat.player.access, chat.event(text=f"/remember box {n}"))
+    assert [each.kind for each in await chat.until("11:00", down=True)] == ["ping", "reply", "reply", "reply"]
+
+
 async def test_an_event_that_keeps_failing_is_set_aside_and_the_queue_moves_on(chat, monkeypatch, caplog):
     async def broken(turn, text):
         await capture.store(turn, capture.Item(act="store", quote=text, text=text))
@@ -98,7 +142,7 @@ async def test_handled_and_sent_rows_keep_no_words(chat):
 async def test_racing_workers_store_once_and_fire_once(chat):
     services = chat.player.services
     await admission.receive(services, chat.player.access, chat.event(text="call Ida at 11am"))
-    entry = await inbox.head((await inbox.waiting_lanes(["replay"]))[0])
+    entry = await inbox.head((await inbox.waiting_lanes(["replay"], chat.player.now))[0], chat.player.now)
     await asyncio.gather(*(dispatch.handle(services, entry) for _ in range(5)))
     fired = await asyncio.gather(*(fire_due(services.database, chat.moment("11:00")) for _ in range(5)))
     assert (len(await chat.stored()), sum(fired), await OccurrenceRow.all().count()) == (1, 1, 1)

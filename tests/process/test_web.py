@@ -5,6 +5,7 @@ import aiohttp
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from bot.health import Health
 from bot.loops.shell import Loops
 from bot.web import Web
 from storage import inbox
@@ -23,7 +24,9 @@ def loops(chat):
 
 @pytest.fixture
 async def http(chat, loops):
-    async with serving(Web(chat.player.services, chat.player.access, loops).app) as url:
+    async with serving(
+        Web(chat.player.services, chat.player.access, loops, Health(chat.player.services, {})).app
+    ) as url:
         chat.player.services = replace(chat.player.services, web_url=url)
         async with aiohttp.ClientSession(url) as session:
             yield session

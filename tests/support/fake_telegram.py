@@ -49,13 +49,21 @@ class Failure(Exception):
         self.body |= {"parameters": parameters} if parameters else {}
 
 
+class RelayPage(Exception):
+    """What a proxy in between answers."""
+
+    def __init__(self, status):
+        self.status = status
+
+
 class FakeTelegram:
     def __init__(self):
-        self.app = web.Application()
+        self.app = web.Application(client_max_size=50 * 2**20)
         self.app.router.add_post("/bot{token}/{method}", self._call)
         self.app.router.add_get("/file/bot{token}/voice/{name}", self._download)
         self.unconfirmed, self.sent, self.calls, self.violations = [], [], [], []
         self.files = {}
+        self.folder = "voice"  # a server that runs with --local gives a path on its own disk
         self.longest_poll = 50
         self.failures = defaultdict(list)  # by method: raised in turn, before the call has any effect
         self.before, self.after = {}, {}  # by method: awaited around the call's effect
@@ -91,6 +99,9 @@ class FakeTelegram:
 
     def voice(self, audio, user=1, seconds=3):
         return self.message(user, voice={**self.upload(audio), "duration": seconds, "mime_type": "audio/ogg"})
+
+    def file(self, name, data, user=1):
+        return self.message(user, document={**self.upload(data), "file_name": name})
 
     def press(self, sent, action, user=None):
         buttons = [button for row in sent["reply_markup"]["inline_keyboard"] for button in row]
@@ -133,6 +144,8 @@ class FakeTelegram:
                 await self.after[method](arguments)
         except Failure as failure:
             return web.json_response(failure.body, status=failure.status)
+        except RelayPage as page:
+            return web.Response(status=page.status, text="<html><h1>Error</h1></html>", content_type="text/html")
         is_checked = spec() and method != "getUpdates"  # a test may push a malformed update on purpose
         if is_checked and not any(fits(result, kind) for kind in spec()["methods"][method]["returns"]):
             self.violations.append((method, result))
@@ -153,7 +166,7 @@ class FakeTelegram:
         return [update for update in self.unconfirmed if update.keys() & set(allowed_updates)][:100]
 
     async def getFile(self, file_id):
-        return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"voice/{file_id}.oga"}
+        return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"{self.folder}/{file_id}.oga"}
 
     async def sendMessage(self, chat_id, text, message_id=None, **rest):
         buttons = [button for row in rest.get("reply_markup", {}).get("inline_keyboard", []) for button in row]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from domain.memory import ALL_STATUSES, ALL_TYPES
 from storage import memories, users
 from storage.database import open_database
-from tests.support.fake_telegram import Failure
+from tests.support.fake_telegram import Failure, RelayPage
 from tests.support.servers import eventually
 
 USERS = range(1, 13)
@@ -19,7 +19,8 @@ ALLOWED = ",".join(f"telegram:{user}" for user in USERS)
 LEADS = "This process receives and sends"
 CLIENT_GIVES_UP_SECONDS = 16
 IN_FLIGHT_SECONDS = 2
-_MARK = re.compile(r"Zq\d{5}")
+_MARK, _FILE_MARK = re.compile(r"Zq\d{5}"), re.compile(r"Yk\d{5}")
+LINES_IN_A_FILE = 250
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Audit:
     lost_receipts: list
     lost_reminders: list
     doubled_memories: list
+    imports_not_whole: list
     users_out_of_order: list
     repeats_in_flight: int
     other_repeats: list
@@ -42,21 +44,35 @@ class Storm:
     def __init__(self, telegram, seed):
         self.telegram, self.dice = telegram, random.Random(seed)
         self.said = {}  # each message's mark, and its user
+        self.files = []  # their marks
         self.cuts = []  # when a process or the database was cut off
         self.injected = Counter()
         self._unanswered = set()  # sends that the platform took, and Kept never heard so
 
-    def say(self):
-        mark, user, wait = f"Zq{len(self.said):05}", self.dice.choice(USERS), self.dice.randint(1, 5)
+    def say(self, user=None):
+        mark, user, wait = f"Zq{len(self.said):05}", user or self.dice.choice(USERS), self.dice.randint(1, 5)
         self.said[mark] = user
         texts = (f"remind me in {wait} seconds to call {mark}", f"{wait}秒后提醒我给{mark}打电话")
         self.telegram.message(user, text=self.dice.choice(texts))
+
+    def do_something_heavy(self):
+        """An import, or an export that the platform will refuse."""
+        user = self.dice.choice(USERS)
+        if self.dice.random() < 0.5:
+            self.files.append(mark := f"Yk{len(self.files):05}")
+            lines = (f"box {n} is on shelf {mark}" for n in range(LINES_IN_A_FILE))
+            self.telegram.file("notes.txt", "\n".join(lines).encode(), user)
+            self.injected["import"] += 1
+        else:
+            self.telegram.message(user, text="/export md")
 
     @asynccontextmanager
     async def traffic(self, per_second):
         async def talk():
             while True:
                 self.say()
+                if self.telegram.before and self.dice.random() < 0.06:
+                    self.do_something_heavy()
                 await asyncio.sleep(self.dice.expovariate(per_second))
 
         talking = asyncio.create_task(talk())
@@ -72,9 +88,15 @@ class Storm:
 
         async def refuse(_call):
             if self.dice.random() < share:
-                status = self.dice.choice([429, 500, 502])
+                status = self.dice.choice([429, 500, 502, 403, 503])
                 self.injected[status] += 1
+                if status in (403, 503):
+                    raise RelayPage(status)
                 raise Failure(status, **({"retry_after": 1} if status == 429 else {}))
+
+        async def too_large(_call):
+            self.injected[413] += 1
+            raise RelayPage(413)
 
         async def lose_the_answer(_call):
             if self.dice.random() < share / 2:
@@ -84,7 +106,12 @@ class Storm:
                 await asyncio.sleep(CLIENT_GIVES_UP_SECONDS * hangs)
                 raise Failure(504)
 
-        self.telegram.before |= {"sendMessage": refuse, "getUpdates": refuse}
+        self.telegram.before |= {
+            "sendMessage": refuse,
+            "getUpdates": refuse,
+            "getMe": refuse,
+            "sendDocument": too_large,
+        }
         self.telegram.after["sendMessage"] = lose_the_answer
 
     async def kill(self, bot):
@@ -121,11 +148,12 @@ class Storm:
 
     async def audit(self, database_url):
         """With the processes stopped."""
-        stored = {}
+        stored, imported = {}, Counter()
         async with open_database(database_url):
             for identity in await users.identities():
                 theirs = await memories.of_types(identity.user_id, ALL_TYPES, ALL_STATUSES)
                 stored[int(identity.sender)] = _MARK.findall(" ".join(memory.text for memory in theirs))
+                imported.update(_FILE_MARK.findall(" ".join(memory.text for memory in theirs)))
         delivered = self._deliveries()
         repeated = [(key, sent) for key, copies in delivered.items() for sent in copies[:-1]]
         return Audit(
@@ -134,6 +162,7 @@ class Storm:
             lost_receipts=[mark for mark in self.said if ("receipt", mark) not in delivered],
             lost_reminders=[mark for mark in self.said if ("ping", mark) not in delivered],
             doubled_memories=[mark for marks in stored.values() for mark, n in Counter(marks).items() if n > 1],
+            imports_not_whole=[mark for mark in self.files if imported[mark] != LINES_IN_A_FILE],
             users_out_of_order=[user for user, marks in stored.items() if marks != sorted(marks)],
             repeats_in_flight=len({sent["message_id"] for _, sent in repeated if self._was_in_flight(sent)}),
             other_repeats=[key for key, sent in repeated if not self._was_in_flight(sent)],
@@ -149,6 +178,8 @@ async def crashes(bot, storm, model_url, *, kills, with_timeouts):
         await storm.kill_again_and_again(bot, kills)
         await bot.start()
         await asyncio.sleep(CLIENT_GIVES_UP_SECONDS * 3 * with_timeouts)  # long enough for sends to time out
+    for user in USERS:  # so that each user's last event is one that the audit waits for
+        storm.say(user)
     await storm.settle()
     assert await bot.stop() == 0
     return await storm.audit(bot.settings["KEPT_DATABASE_URL"])
