@@ -1,12 +1,17 @@
-# Needs only Python 3.11 or later. uv is installed into .tools if it is not on the PATH.
+# Needs only Python. uv is installed into .tools if it is not on the PATH, and fetches a Python if none here fits.
 PYTHON ?= python3
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 RUN := $(UV) run --frozen
+SYNC := $(UV) sync --frozen --no-dev --inexact
 
-.PHONY: run test check bench faults train
+.PHONY: run test check platforms bench faults train
 
+# Where the audio decoder or the models' runtime has no build, Kept runs without it, and `kept doctor` says so.
 run: $(UV)
-	@$(RUN) --no-dev kept run --or-chat
+	@$(SYNC) --no-build-package av \
+		|| $(SYNC) --no-install-package av \
+		|| $(SYNC) --no-install-package av --no-install-package ctranslate2
+	@$(UV) run --no-sync kept run --or-chat
 
 test: $(UV)
 	$(RUN) pytest -n 2 --dist worksteal
@@ -16,6 +21,9 @@ check: $(UV)
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+platforms: $(UV)
+	UV=$(UV) .ci/platforms
 
 bench: $(UV)
 	$(RUN) --group bench python -m benchmarks.speed

@@ -18,6 +18,7 @@ from storage import copies, troubles, users
 from storage.database import DatabaseInUse, DatabaseProblem, open_database, sqlite_path
 from understanding import speech
 from understanding.embedding import LocalEmbedder
+from understanding.models.runtime import FOR_AUDIO, FOR_MODELS, lacking
 from understanding.models.store import ModelUnavailable
 from understanding.situation import Situation
 
@@ -130,6 +131,10 @@ async def _model(models: Models) -> str:
 
 async def _speech(settings: Settings, models: Models) -> str:
     if (transcriber := models.transcriber) is None:
+        if reason := lacking(FOR_AUDIO):
+            raise Off(f"{reason} Voice notes cannot be played.")
+        if reason := lacking(FOR_MODELS):
+            raise Off(f"{reason} Set KEPT_SPEECH to api to take voice notes.")
         raise Off("Set KEPT_SPEECH to local or api to take voice notes.")
     tone = (0.1 * np.sin(np.arange(speech.RATE) / 6)).astype(np.float32)
     try:
@@ -143,6 +148,8 @@ async def _speech(settings: Settings, models: Models) -> str:
 
 async def _embeddings(models: Models) -> str:
     if (embedder := models.embedder) is None:
+        if reason := lacking(FOR_MODELS):
+            raise Off(f"{reason} Search goes by keywords alone, unless KEPT_EMBEDDINGS is api.")
         raise Off("Search goes by keywords alone. Set KEPT_EMBEDDINGS to local or api.")
     try:
         if isinstance(embedder, LocalEmbedder):
@@ -156,7 +163,8 @@ async def _embeddings(models: Models) -> str:
 
 async def _reader(models: Models) -> str:
     if (tagger := models.interpreter.tagger) is None:
-        raise Off("The built-in reader knows plain forms only. It needs KEPT_EMBEDDINGS=local, with the default model.")
+        reason = lacking(FOR_MODELS) or "It needs KEPT_EMBEDDINGS=local, with the default model."
+        raise Off(f"The built-in reader knows plain forms only. {reason}")
     try:
         await tagger.loading.wait()
     except ModelUnavailable as error:

@@ -14,6 +14,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, Settin
 from tzlocal import get_localzone_name
 
 from bot.channels.base import Misconfigured
+from storage import postgres_url
 from understanding import embedding, speech
 from understanding.when.zones import zone_named
 
@@ -134,7 +135,8 @@ class Settings(BaseSettings):
 
     def secrets(self) -> list[str]:
         values = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
-        return [*values, *filter(None, [urlsplit(self.kept_database_url).password])]
+        url = self.kept_database_url
+        return values + (postgres_url.parse(url).secrets if url.startswith("postgres://") else [])
 
 
 def database_url(url: str) -> str:
@@ -142,6 +144,7 @@ def database_url(url: str) -> str:
     if scheme.lower() == "sqlite" and rest and ":memory:" not in rest:
         return f"sqlite://{Path(rest).expanduser().resolve()}"
     if scheme.lower() in ("postgres", "postgresql") and separator:
+        postgres_url.parse(url)
         return f"postgres://{rest}"
     raise ValueError("must look like sqlite:///absolute/path.db or postgres://user:password@host/name")
 

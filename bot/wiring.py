@@ -19,6 +19,7 @@ from storage.database import Database
 from understanding.builtin.tagger import Tagger
 from understanding.embedding import Embedder, EmbeddingsApi, LocalEmbedder
 from understanding.interpreter import Interpreter
+from understanding.models.runtime import FOR_AUDIO, FOR_MODELS, lacking
 from understanding.models.store import ModelUnavailable
 from understanding.places.maps import NO_MAPS, Maps
 from understanding.speech import LocalWhisper, Transcriber, TranscriptionApi
@@ -113,13 +114,13 @@ async def models_for(settings: Settings) -> AsyncIterator[Models]:
                 client(None, None, deadline), settings.kept_llm_model, deadline, settings.kept_llm_extra_body
             )
         transcriber: Transcriber | None = None
-        if settings.kept_speech == "local":
+        if settings.kept_speech == "local" and not lacking(FOR_AUDIO, FOR_MODELS):
             transcriber = LocalWhisper(settings.speech_model)
-        elif settings.kept_speech == "api":
+        elif settings.kept_speech == "api" and not lacking(FOR_AUDIO):
             api = client(settings.kept_speech_base_url, settings.kept_speech_api_key, SPEECH_TIMEOUT_SECONDS)
             transcriber = TranscriptionApi(api, settings.speech_model)
         embedder: Embedder | None = None
-        if settings.kept_embeddings == "local":
+        if settings.kept_embeddings == "local" and not lacking(FOR_MODELS):
             embedder = LocalEmbedder(settings.embeddings_model)
         elif settings.kept_embeddings == "api":
             api = client(settings.kept_embeddings_base_url, settings.kept_embeddings_api_key, EMBEDDING_TIMEOUT_SECONDS)

@@ -9,10 +9,8 @@ from contextvars import ContextVar
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
-from tortoise.backends.base.config_generator import expand_db_url
 from tortoise.backends.base.executor import EXECUTOR_CACHE
 from tortoise.context import TortoiseContext
 from tortoise.exceptions import BaseORMException
@@ -20,7 +18,7 @@ from tortoise.migrations.executor import MigrationExecutor
 from tortoise.migrations.recorder import MigrationRecorder
 from tortoise.transactions import in_transaction
 
-from storage import copies
+from storage import copies, postgres_url
 from storage.peers import Peers, connection_errors
 
 T = TypeVar("T")
@@ -62,7 +60,7 @@ def touch(topic: Topic) -> None:
 class Database:
     def __init__(self, url: str) -> None:
         self.path = sqlite_path(url)
-        self._peers = None if self.path else Peers(url, lambda topic: self._wake(Topic(topic)))
+        self._peers = None if self.path else Peers(postgres_url.parse(url), lambda topic: self._wake(Topic(topic)))
         self._listeners: dict[Topic, set[asyncio.Event]] = {topic: set() for topic in Topic}
         self._transactions: set[asyncio.Task[Any]] = set()
         self.is_damaged = False
@@ -153,7 +151,7 @@ def sqlite_path(url: str) -> Path | None:
 def _connection(url: str) -> dict[str, Any]:
     if path := sqlite_path(url):
         return {"engine": "tortoise.backends.sqlite", "credentials": {"file_path": str(path), "secure_delete": "ON"}}
-    return dict(expand_db_url("asyncpg://" + url.partition("://")[2]))
+    return {"engine": "tortoise.backends.asyncpg", "credentials": {"connect": postgres_url.parse(url).connect}}
 
 
 @asynccontextmanager
@@ -173,8 +171,9 @@ async def open_database(url: str, *, only_to_look: bool = False) -> AsyncIterato
         except Exception as error:
             if not isinstance(error, (*connection_errors(), sqlite3.Error, BaseORMException, ValueError)):
                 raise
-            where = database.path or f"PostgreSQL at {urlsplit(url).netloc.rpartition('@')[2]}"
-            reason = (str(error.__context__ or error).splitlines() or [type(error).__name__])[0]
+            where = database.path or f"PostgreSQL at {postgres_url.parse(url).where}"
+            cause = error.__context__ if isinstance(error, BaseORMException) else None
+            reason = (str(cause or error).splitlines() or [type(error).__name__])[0]
             raise DatabaseProblem(f"Cannot open the database ({where}): {reason}") from error
         yield database
 

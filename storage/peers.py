@@ -7,6 +7,8 @@ from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
+from storage.postgres_url import PostgresUrl
+
 CHANNEL = "kept"
 TIMEOUT_SECONDS = 5
 
@@ -18,7 +20,7 @@ def connection_errors() -> tuple[type[Exception], ...]:
 
 
 class Peers:
-    def __init__(self, url: str, on_topic: Callable[[str], None]) -> None:
+    def __init__(self, url: PostgresUrl, on_topic: Callable[[str], None]) -> None:
         self._url, self._on_topic = url, on_topic
         self._name = uuid4().hex
         self._connection: Any = None
@@ -34,12 +36,10 @@ class Peers:
             self._on_topic(topic)
 
     async def _ask(self, query: str, *values: str) -> Any:
-        import asyncpg
-
         async with self._turn:
             if self._connection is None or self._connection.is_closed():
                 self._held.clear()  # the server let go of them with the connection
-                self._connection = await asyncpg.connect(self._url, timeout=TIMEOUT_SECONDS)
+                self._connection = await self._url.connect(patience=TIMEOUT_SECONDS)
                 await self._connection.add_listener(CHANNEL, self._heard)
             try:
                 return await self._connection.fetchval(query, *values, timeout=TIMEOUT_SECONDS)

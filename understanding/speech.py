@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from understanding.models.loading import BackgroundLoad
-from understanding.models.store import ModelUnavailable, model_folder
+from understanding.models.store import DownloadFailed, ModelUnavailable, is_here, model_folder
+from understanding.models.voice_activity import FRAME, chances_of_voice
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -21,6 +22,8 @@ DEFAULT_MODEL = "openai/whisper-small"
 RATE = 16_000
 LONGEST_SECONDS = 300
 WINDOW_SECONDS = 30  # what Whisper hears at once
+VOICE_BEGINS, VOICE_ENDS = 0.5, 0.35  # chances
+PAUSE_SECONDS, MARGIN_SECONDS = 2, 0.4
 
 
 class BrokenAudio(Exception):
@@ -31,9 +34,13 @@ class TooLong(Exception):
     pass
 
 
+class StillArriving(ModelUnavailable):
+    """The local model is being downloaded, or will be again. The same note can be tried later."""
+
+
 class Transcriber(Protocol):
     async def transcribe(self, audio: bytes, hints: Sequence[str]) -> str:
-        """Empty for silence. Raises BrokenAudio, TooLong or ModelUnavailable."""
+        """Empty for silence. Raises BrokenAudio, TooLong, StillArriving or ModelUnavailable."""
 
 
 def decode(audio: bytes) -> Samples:
@@ -60,15 +67,39 @@ def decode(audio: bytes) -> Samples:
 
 def speech_in(samples: Samples) -> list[Samples]:
     """The stretches with a voice in them, each short enough for Whisper. It invents words for silence."""
-    from faster_whisper.vad import VadOptions, get_speech_timestamps
-
+    chances, margin = chances_of_voice(samples), int(MARGIN_SECONDS * RATE)
+    longest = (WINDOW_SECONDS * RATE - 2 * margin) // FRAME
     windows: list[list[int]] = []
-    for span in get_speech_timestamps(samples, VadOptions(max_speech_duration_s=WINDOW_SECONDS - 1)):
-        if windows and span["end"] - windows[-1][0] <= WINDOW_SECONDS * RATE:
-            windows[-1][1] = span["end"]
+    for start, end in _voiced(chances):
+        if windows and end - windows[-1][0] <= longest:
+            windows[-1][1] = end
+            continue
+        while end - start > longest:
+            # Cut where a voice is least likely, so as to fall between words.
+            cut = start + longest // 2 + int(chances[start + longest // 2 : start + longest].argmin())
+            windows.append([start, cut])
+            start = cut
+        windows.append([start, end])
+    starts, ends = {start for start, _ in windows}, {end for _, end in windows}
+    return [
+        samples[max(0, start * FRAME - margin * (start not in ends)) : end * FRAME + margin * (end not in starts)]
+        for start, end in windows
+    ]
+
+
+def _voiced(chances: Samples) -> list[list[int]]:
+    """Runs of frames, which only a long pause ends."""
+    runs: list[list[int]] = []
+    for frame in np.flatnonzero(chances >= VOICE_ENDS).tolist():
+        if runs and frame == runs[-1][1]:
+            runs[-1][1] += 1
+        elif chances[frame] < VOICE_BEGINS:
+            continue
+        elif runs and (frame - runs[-1][1]) * FRAME < PAUSE_SECONDS * RATE:
+            runs[-1][1] = frame + 1
         else:
-            windows.append([span["start"], span["end"]])
-    return [samples[start:end] for start, end in windows]
+            runs.append([frame, frame + 1])
+    return runs
 
 
 class LocalWhisper:
@@ -84,6 +115,12 @@ class LocalWhisper:
         self._whisper = WhisperModel(str(model_folder(self.model, "whisper")), device="cpu", compute_type="int8")
 
     async def transcribe(self, audio: bytes, hints: Sequence[str]) -> str:
+        if not self.loading.is_ready and not is_here(self.model):
+            self.loading.start()
+            failure = self.loading.last_failure
+            if failure is None or isinstance(failure, DownloadFailed):
+                raise StillArriving(str(failure or f"{self.model} is being downloaded"))
+            raise ModelUnavailable(str(failure))
         loop = asyncio.get_running_loop()
         windows = await loop.run_in_executor(self._worker, lambda: speech_in(decode(audio)))
         if windows:

@@ -87,5 +87,7 @@ async def test_mandarin_comes_out_in_the_script_that_the_user_types(model_chat, 
 
 async def test_the_default_model_hears_real_mandarin(database, models):
     clip = require_data("data/speech/zh_aishell_BAC009S0724W0121.wav")
-    (reply,) = await chat_hearing_with(LocalWhisper(DEFAULT_MODEL), database, models).send(voice=str(clip))
+    whisper = LocalWhisper(DEFAULT_MODEL)
+    await whisper.loading.wait()
+    (reply,) = await chat_hearing_with(whisper, database, models).send(voice=str(clip))
     assert "地产中介协会分析" in reply.text

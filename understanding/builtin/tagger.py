@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Iterator, Mapping
-from concurrent import futures
+from contextlib import suppress
 from importlib.resources import as_file, files
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -16,7 +16,7 @@ from understanding.builtin.tags import WEIGHTS_FILE, Act, Encoded, Flag, Role, S
 from understanding.builtin.things import Mark, Thing
 from understanding.embedding import DEFAULT_MODEL, Embedder, LocalEmbedder, Vectors
 from understanding.models.loading import BackgroundLoad
-from understanding.models.store import is_here, model_folder
+from understanding.models.store import ModelUnavailable, is_here, model_folder
 from understanding.text import fold, pattern
 from understanding.when.pieces import pieces, without_titles
 
@@ -65,7 +65,8 @@ class Tagger:
         if self._wait_until is None:
             self._wait_until = time.monotonic() + LOADS_WITHIN_SECONDS * is_here(DEFAULT_MODEL)
         if not loading.done() and (left := self._wait_until - time.monotonic()) > 0:
-            await asyncio.to_thread(futures.wait, [loading], left)
+            with suppress(ModelUnavailable, TimeoutError):
+                await asyncio.wait_for(self.loading.wait(), left)
         return self.loading.is_ready
 
     def tag(self, text: str, shown: Mapping[int, Shown]) -> list[Thing]:

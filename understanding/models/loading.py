@@ -20,6 +20,7 @@ class BackgroundLoad:
         self._load = load
         self._attempt: Future[None] | None = None
         self._failed_at = 0.0
+        self.last_failure: ModelUnavailable | None = None  # it stays while the next try runs
 
     @property
     def is_ready(self) -> bool:
@@ -43,8 +44,9 @@ class BackgroundLoad:
             self._load()
         except Exception as error:
             log.warning("A model did not load, and will be tried again when needed: %s", error)
-            self._failed_at = time.monotonic()
-            attempt.set_exception(ModelUnavailable(str(error)))
+            failure = error if isinstance(error, ModelUnavailable) else ModelUnavailable(str(error))
+            self.last_failure, self._failed_at = failure, time.monotonic()
+            attempt.set_exception(failure)
         else:
             _give_back_freed_memory()
             attempt.set_result(None)
