@@ -132,7 +132,7 @@ async def _model(models: Models) -> str:
 async def _speech(settings: Settings, models: Models) -> str:
     if (transcriber := models.transcriber) is None:
         if reason := lacking(FOR_AUDIO):
-            raise Off(f"{reason} Voice notes cannot be played.")
+            raise Off(f"{reason} Kept cannot decode voice notes without it.")
         if reason := lacking(FOR_MODELS):
             raise Off(f"{reason} Set KEPT_SPEECH to api to take voice notes.")
         raise Off("Set KEPT_SPEECH to local or api to take voice notes.")

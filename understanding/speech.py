@@ -34,11 +34,14 @@ class TooLong(Exception):
     pass
 
 
-class StillArriving(ModelUnavailable):
+class StillArriving(Exception):
     """The local model is being downloaded, or will be again. The same note can be tried later."""
 
 
 class Transcriber(Protocol):
+    def require(self) -> None:
+        """Raises StillArriving or ModelUnavailable if it is no use fetching a note yet."""
+
     async def transcribe(self, audio: bytes, hints: Sequence[str]) -> str:
         """Empty for silence. Raises BrokenAudio, TooLong, StillArriving or ModelUnavailable."""
 
@@ -114,13 +117,16 @@ class LocalWhisper:
 
         self._whisper = WhisperModel(str(model_folder(self.model, "whisper")), device="cpu", compute_type="int8")
 
-    async def transcribe(self, audio: bytes, hints: Sequence[str]) -> str:
+    def require(self) -> None:
         if not self.loading.is_ready and not is_here(self.model):
             self.loading.start()
             failure = self.loading.last_failure
             if failure is None or isinstance(failure, DownloadFailed):
                 raise StillArriving(str(failure or f"{self.model} is being downloaded"))
             raise ModelUnavailable(str(failure))
+
+    async def transcribe(self, audio: bytes, hints: Sequence[str]) -> str:
+        self.require()
         loop = asyncio.get_running_loop()
         windows = await loop.run_in_executor(self._worker, lambda: speech_in(decode(audio)))
         if windows:
@@ -157,6 +163,9 @@ class TranscriptionApi:
     def __init__(self, client: "AsyncOpenAI", model: str) -> None:
         self.model = model
         self._client = client
+
+    def require(self) -> None:
+        pass
 
     async def transcribe(self, audio: bytes, hints: Sequence[str]) -> str:
         from openai import OpenAIError, omit

@@ -37,8 +37,9 @@ async def transcript_of(
         raise Unheard("voice_off")
     if (voice.seconds or 0) > LONGEST_SECONDS:
         raise Unheard("voice_too_long")
-    audio = await download(platform, voice.reference, voice.size, "voice")
     try:
+        transcriber.require()
+        audio = await download(platform, voice.reference, voice.size, "voice")
         text = clean(await transcriber.transcribe(audio, hints))
     except TooLong:
         raise Unheard("voice_too_long") from None

@@ -12,7 +12,6 @@ from storage.tables import UserRow
 from tests.support.needs import unavailable
 from tests.support.postgres import Postgres, binaries, free_port, self_signed
 from tests.support.process import kept
-from tests.support.servers import eventually
 
 PASSWORD = "hunter2 p@ss/w:o#r?d+%[密]"
 
@@ -174,7 +173,7 @@ async def test_doctor_names_a_bad_url_in_one_line(tmp_path):
 async def test_kept_answers_and_is_backed_up_over_tls(url, bot, telegram, tmp_path):
     bot.settings["KEPT_DATABASE_URL"] = address = url("{base}?ssl=true")
     await bot.start()
-    telegram.say(1, "/remember the key is under the mat")
-    await eventually(lambda: telegram.texts(1))
+    telegram.message(text="/remember the key is under the mat")
+    await telegram.shows("under the mat")
     _, out, _ = await kept("backup", "saved.db", "--database", address, folder=tmp_path)
     assert "memories 1" in out and "hunter2" not in bot.output

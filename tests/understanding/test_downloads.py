@@ -132,9 +132,8 @@ async def test_a_model_that_does_not_exist_is_not_waited_for(hub, name):
     whisper = LocalWhisper(name)
     with pytest.raises(ModelUnavailable):
         await whisper.loading.wait()
-    with pytest.raises(ModelUnavailable, match="neither a folder nor a repository") as failure:
+    with pytest.raises(ModelUnavailable, match="neither a folder nor a repository"):
         await whisper.transcribe(NOTE, [])
-    assert not isinstance(failure.value, StillArriving)
 
 
 async def test_sigterm_does_not_wait_for_a_download_and_the_next_start_resumes_it(real_files, hub, held, bot, telegram):

@@ -15,7 +15,8 @@ def silence(seconds):
 
 
 def test_the_detector_gives_what_onnxruntime_gave():
-    assert chances_of_voice(heard("dentist.ogg"))[::10] == pytest.approx(REFERENCE, abs=0.01)
+    gave = [0.024, 0.934, 0.991, 0.992, 0.996, 0.996, 0.994, 0.355, 0.991, 0.554, 0.968, 0.024, 0.014]
+    assert chances_of_voice(heard("dentist.ogg"))[::10] == pytest.approx(gave, abs=0.01)
 
 
 @pytest.mark.parametrize("name", ["silence.ogg", "pocket.ogg"])

@@ -6,8 +6,6 @@ from collections import defaultdict
 from functools import cache
 from importlib.resources import files
 
-from babel import Locale
-
 from understanding.text import fold, pattern
 
 _OFFSET = pattern(r"(?:utc|gmt)? ?(?P<sign>[+-]) ?(?P<hours>1[0-4]|0?\d)(?::?00)?")
@@ -35,15 +33,25 @@ def _listed(table: str) -> dict[str, str]:
 
 
 @cache
+def cldr_names(language: str, table: str) -> dict[str, str]:
+    """Of `cities` by zone, or of `countries` by code."""
+    listed = tomllib.loads(files(__package__).joinpath("cldr.toml").read_text("utf-8"))[language][table]
+    return dict(pair.split("=") for pair in listed.split("|") if pair)
+
+
+@cache
 def _places() -> dict[str, str]:
     names = {zone: zone for zone in files("tzdata").joinpath("zones").read_text("utf-8").split() if "/" in zone}
     zones_of = defaultdict(list)
     for zone, country in _countries().items():
         zones_of[country].append(zone)
         names[zone.rsplit("/", 1)[1]] = zone
-    for locale in map(Locale, ("en", "zh")):
-        names |= {about["city"]: zone for zone, about in locale.time_zones.items() if "city" in about and "/" in zone}
-        names |= {locale.territories[country]: zones[0] for country, zones in zones_of.items() if len(zones) == 1}
+    for language in ("en", "zh"):
+        names |= {city: zone for zone, city in cldr_names(language, "cities").items()}
+        countries = cldr_names(language, "countries")
+        names |= {
+            countries[code]: zones[0] for code, zones in zones_of.items() if len(zones) == 1 and code in countries
+        }
     return {_key(name): zone for name, zone in names.items() if zone != "Etc/Unknown"} | _listed("places")
 
 
@@ -60,7 +68,7 @@ def city_of(zone: str, language: str) -> str:
     if zone == "Asia/Shanghai" and language == "zh":
         return "北京"
     english = zone_label(zone).rsplit("/", 1)[-1].replace("_", " ")
-    return str(Locale(language).time_zones.get(zone, {}).get("city", english)) if language == "zh" else english
+    return cldr_names(language, "cities").get(zone, english) if language == "zh" else english
 
 
 def zone_named(name: str) -> str | None:
