@@ -12,7 +12,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 from huggingface_hub import HfApi, constants, get_session, hf_hub_url, try_to_load_from_cache
-from huggingface_hub.utils import build_hf_headers
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from tqdm import tqdm
 
 log = logging.getLogger(__name__)
