@@ -1,28 +1,33 @@
 """`kept doctor`: tries each configured piece, and says in a line what works or how to mend it."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from bot import health
 from bot.channels.base import Misconfigured
+from bot.network import proxies_in_use
 from bot.settings import Settings
 from bot.wiring import Models, feishu_for, models_for, telegram_for
 from domain.messages import ChannelError
 from storage import copies, troubles, users
 from storage.database import DatabaseInUse, DatabaseProblem, open_database, sqlite_path
 from understanding import speech
+from understanding.commands import Keep
 from understanding.embedding import LocalEmbedder
 from understanding.models.runtime import FOR_AUDIO, FOR_MODELS, lacking
 from understanding.models.store import ModelUnavailable
 from understanding.situation import Situation
 
 SAMPLE = "Remind me to water the plants tomorrow at 9"
+PROXY_WAITS_SECONDS, LONGEST_COMPLAINT = 5, 400
 
 
 class Off(Exception):
@@ -48,11 +53,12 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
         checks: dict[str, Callable[[], Awaitable[str]]] = {
             "database": lambda: _database(settings),
             "pings": lambda: _pings(settings),
+            "proxy": _proxy,
             "telegram": lambda: _telegram(settings),
             "feishu": lambda: _feishu(settings),
-            "model": lambda: _model(models),
+            "model": lambda: _model(settings, models),
             "speech": lambda: _speech(settings, models),
-            "embeddings": lambda: _embeddings(models),
+            "embeddings": lambda: _embeddings(settings, models),
             "reader": lambda: _reader(models),
         }
         for piece, check in checks.items():
@@ -113,20 +119,48 @@ async def _feishu(settings: Settings) -> str:
     return "the app is accepted, and offered a long connection"
 
 
-async def _model(models: Models) -> str:
+async def _proxy() -> str:
+    if not (proxies := proxies_in_use()):
+        raise Off("Connections are direct. Set ALL_PROXY to use a proxy.")
+    for url in dict.fromkeys(proxies.values()):
+        parts = urlsplit(url)
+        try:
+            async with asyncio.timeout(PROXY_WAITS_SECONDS):
+                _, writer = await asyncio.open_connection(parts.hostname, parts.port or parts.scheme)
+        except (OSError, UnicodeError):
+            raise Misconfigured(f"Nothing answers at {url}. Check ALL_PROXY, HTTPS_PROXY and HTTP_PROXY.") from None
+        writer.close()
+    if proxies.get("https") == proxies.get("http"):
+        return proxies["https"]
+    return ", ".join(f"{proxies.get(scheme, 'none')} for {scheme} addresses" for scheme in ("https", "http"))
+
+
+async def _model(settings: Settings, models: Models) -> str:
     if (llm := models.interpreter.llm) is None:
         raise Off("The built-in reader serves. Set KEPT_LLM_MODEL to use a language model.")
     from understanding.llm.reader import ModelFailed
+    from understanding.models.refusals import Trouble
 
+    began = time.monotonic()
     try:
-        if problem := await llm.problem():
-            raise ModelFailed(problem)
-        await llm.read(Situation(text=SAMPLE, said_at=datetime.now(UTC), zone=ZoneInfo("UTC")))
+        commands = await llm.read(Situation(text=SAMPLE, said_at=datetime.now(UTC), zone=ZoneInfo("UTC")))
     except ModelFailed as failure:
-        raise Misconfigured(
-            f"{llm.model}: {failure}. Check KEPT_LLM_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY."
-        ) from None
-    return f"{llm.model} read a sample message"
+        reason = (llm.trouble is Trouble.MODEL and await llm.problem()) or failure
+        names = "KEPT_LLM_MODEL, KEPT_LLM_TIMEOUT, OPENAI_BASE_URL and OPENAI_API_KEY"
+        raise Misconfigured(f"{llm.model}: {reason}. Check {names}.{_complaint(failure, settings)}") from None
+    if not any(isinstance(each, Keep) for each in commands):
+        raise Misconfigured(f'{llm.model} found nothing to keep in "{SAMPLE}". Name an abler one in KEPT_LLM_MODEL.')
+    return f"{llm.model} read a sample message in {time.monotonic() - began:.1f} s"
+
+
+def _complaint(failure: Exception, settings: Settings) -> str:
+    """Only here are a server's own words shown, since it was sent a sample and nothing of a user's."""
+    from understanding.models.refusals import complaint_in
+
+    words = complaint_in(failure.__cause__)
+    for secret in settings.secrets():
+        words = words.replace(secret, "[secret]") if len(secret) > 3 else words
+    return f' It said: "{"".join(filter(str.isprintable, words))[:LONGEST_COMPLAINT]}"' if words else ""
 
 
 async def _speech(settings: Settings, models: Models) -> str:
@@ -142,11 +176,12 @@ async def _speech(settings: Settings, models: Models) -> str:
             await transcriber.loading.wait()
         await transcriber.transcribe(speech.as_wav(tone), [])
     except ModelUnavailable as error:
-        raise Misconfigured(_how_to_mend(error, "KEPT_SPEECH", is_local=settings.kept_speech == "local")) from None
+        advice = _how_to_mend(error, "KEPT_SPEECH", is_local=settings.kept_speech == "local")
+        raise Misconfigured(advice + _complaint(error, settings)) from None
     return f"{settings.speech_model} {'loads' if settings.kept_speech == 'local' else 'took a sample sound'}"
 
 
-async def _embeddings(models: Models) -> str:
+async def _embeddings(settings: Settings, models: Models) -> str:
     if (embedder := models.embedder) is None:
         if reason := lacking(FOR_MODELS):
             raise Off(f"{reason} Search goes by keywords alone, unless KEPT_EMBEDDINGS is api.")
@@ -154,10 +189,10 @@ async def _embeddings(models: Models) -> str:
     try:
         if isinstance(embedder, LocalEmbedder):
             await embedder.loading.wait()
-        (vector,) = await embedder.embed([SAMPLE])
+        vector, _ = await embedder.embed([SAMPLE, "护照在书房抽屉"])  # a server may take one text and fail on a batch
     except ModelUnavailable as error:
-        is_local = isinstance(embedder, LocalEmbedder)
-        raise Misconfigured(_how_to_mend(error, "KEPT_EMBEDDINGS", is_local=is_local)) from None
+        advice = _how_to_mend(error, "KEPT_EMBEDDINGS", is_local=isinstance(embedder, LocalEmbedder))
+        raise Misconfigured(advice + _complaint(error, settings)) from None
     return f"{embedder.model}, {len(vector)} dimensions"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from socket import gethostname
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 from tzlocal import get_localzone_name
 
+from bot import network
 from bot.channels.base import Misconfigured
 from storage import postgres_url
 from understanding import embedding, speech
@@ -48,6 +49,7 @@ def _machine_zone() -> str:
 
 
 Url = Annotated[str, AfterValidator(_web_address)]
+Proxy = Annotated[str, AfterValidator(network.proxy_url)]
 Source = Annotated[Literal["local", "api", "off"], BeforeValidator(str.lower)]
 
 
@@ -93,6 +95,12 @@ class Settings(BaseSettings):
     kept_overpass_url: Url | None = None
     kept_gcj02_sources: Annotated[frozenset[str], NoDecode] = frozenset()
 
+    all_proxy: Proxy | None = None
+    https_proxy: Proxy | None = None
+    http_proxy: Proxy | None = None
+    no_proxy: str = ""
+    hf_endpoint: Url | None = None
+
     _as_typed = field_validator("*", mode="before")(_plain)
 
     @field_validator("kept_timezone")
@@ -135,6 +143,8 @@ class Settings(BaseSettings):
 
     def secrets(self) -> list[str]:
         values = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        for proxy in filter(None, (self.all_proxy, self.https_proxy, self.http_proxy)):
+            values += filter(None, [password := urlsplit(proxy).password, unquote(password or "")])
         url = self.kept_database_url
         return values + (postgres_url.parse(url).secrets if url.startswith("postgres://") else [])
 
@@ -150,6 +160,20 @@ def database_url(url: str) -> str:
 
 
 def load() -> Settings:
+    """It also puts the proxy and the mirror into the environment, where libraries look for them."""
+    settings = _read()
+    network.use_proxies(
+        {"https": settings.https_proxy or settings.all_proxy, "http": settings.http_proxy or settings.all_proxy},
+        settings.no_proxy,
+        servers=[
+            url for name, url in settings if url and name.endswith(("_url", "_endpoint")) and url.startswith("http")
+        ],
+    )
+    network.use_mirror(settings.hf_endpoint)
+    return settings
+
+
+def _read() -> Settings:
     try:
         return Settings()
     except ValidationError as error:

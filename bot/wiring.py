@@ -110,9 +110,8 @@ async def models_for(settings: Settings) -> AsyncIterator[Models]:
             from understanding.llm.reader import LlmReader
 
             deadline = settings.kept_llm_timeout
-            llm = LlmReader(
-                client(None, None, deadline), settings.kept_llm_model, deadline, settings.kept_llm_extra_body
-            )
+            api = client(None, None, deadline)
+            llm = LlmReader(api, settings.kept_llm_model, deadline, settings.kept_llm_extra_body, str(api.base_url))
         transcriber: Transcriber | None = None
         if settings.kept_speech == "local" and not lacking(FOR_AUDIO, FOR_MODELS):
             transcriber = LocalWhisper(settings.speech_model)

@@ -13,7 +13,9 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 @pytest.mark.parametrize("page", [".env.example", "docs/settings.md"])
 def test_each_setting_is_explained_and_none_is_invented(page):
-    named = set(re.findall(r"\b(?:KEPT|TELEGRAM|FEISHU|OPENAI)_\w+", (ROOT / page).read_text("utf-8")))
+    named = set(
+        re.findall(r"\b(?:KEPT|TELEGRAM|FEISHU|OPENAI|HF)_\w+|\b[A-Z]+_PROXY", (ROOT / page).read_text("utf-8"))
+    )
     assert named == set(map(str.upper, Settings.model_fields))
 
 

@@ -1,8 +1,9 @@
 """Sentences as unit vectors, from a model on this machine or an embeddings API."""
 
 import asyncio
+import time
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -22,6 +23,7 @@ WHITENING_FILE = "whitening.npz"
 MOST_TOKENS = 128
 BATCH = 32
 API_BATCH, LONGEST_FOR_AN_API = 10, 2000  # what the strictest servers take
+RETRY_WITHIN_SECONDS = 10
 
 
 class Embedder(Protocol):
@@ -86,19 +88,21 @@ class EmbeddingsApi:
     async def embed(self, texts: Sequence[str]) -> Vectors:
         from openai import OpenAIError
 
-        from understanding.llm.reader import explain
+        from understanding.models.refusals import explain, patiently
 
         rows: list[list[float]] = []
         try:
             for start in range(0, len(texts), API_BATCH):
                 batch = [text[:LONGEST_FOR_AN_API] or "." for text in texts[start : start + API_BATCH]]
-                answer = await self._client.embeddings.create(model=self.model, input=batch, encoding_format="float")
-                rows += [each.embedding for each in sorted(answer.data, key=lambda each: each.index)]
+                ask = partial(self._client.embeddings.create, model=self.model, input=batch, encoding_format="float")
+                answer = await patiently(ask, time.monotonic() + RETRY_WITHIN_SECONDS)
+                # Gemini leaves out an index of 0.
+                rows += [each.embedding for each in sorted(answer.data, key=lambda each: each.index or 0)]
             vectors = np.array(rows, np.float32)
             if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
                 raise ValueError
         except (OpenAIError, AttributeError, TypeError, ValueError) as error:
-            raise ModelUnavailable(explain(error)) from None
+            raise ModelUnavailable(explain(error)) from error
         return unit_length(vectors)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import time
 import wave
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,7 @@ LONGEST_SECONDS = 300
 WINDOW_SECONDS = 30  # what Whisper hears at once
 VOICE_BEGINS, VOICE_ENDS = 0.5, 0.35  # chances
 PAUSE_SECONDS, MARGIN_SECONDS = 2, 0.4
+RETRY_WITHIN_SECONDS = 30
 
 
 class BrokenAudio(Exception):
@@ -170,22 +172,25 @@ class TranscriptionApi:
     async def transcribe(self, audio: bytes, hints: Sequence[str]) -> str:
         from openai import OpenAIError, omit
 
-        from understanding.llm.reader import explain
+        from understanding.models.refusals import explain, patiently
 
         samples = await asyncio.to_thread(decode, audio)
         if not samples.size or np.abs(samples).max() < 1e-3:
             return ""
         try:
             # WAV is the one format that every server takes.
-            result = await self._client.audio.transcriptions.create(
-                model=self.model,
-                file=("voice.wav", as_wav(samples)),
-                response_format="json",
-                prompt=", ".join(hints) or omit,
+            result = await patiently(
+                lambda: self._client.audio.transcriptions.create(
+                    model=self.model,
+                    file=("voice.wav", as_wav(samples)),
+                    response_format="json",
+                    prompt=", ".join(hints) or omit,
+                ),
+                time.monotonic() + RETRY_WITHIN_SECONDS,
             )
             return result.text.strip()
         except (OpenAIError, AttributeError, ValueError) as error:
-            raise ModelUnavailable(f"transcription failed: {explain(error)}") from None
+            raise ModelUnavailable(f"transcription failed: {explain(error)}") from error
 
 
 def as_wav(samples: Samples) -> bytes:

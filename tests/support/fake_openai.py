@@ -5,6 +5,7 @@ import json
 from functools import cache
 
 import jsonschema
+import numpy as np
 from aiohttp import web
 
 from tests.support.needs import public_data
@@ -34,8 +35,22 @@ def answer(*commands):
     return json.dumps({"commands": commands}, ensure_ascii=False)
 
 
-def refusal(status, message="no", param=None):
-    return web.json_response({"error": {"message": message, "param": param}}, status=status)
+def refusal(status, message="no", param=None, *, code=None, retry_after=None):
+    headers = {"Retry-After": retry_after} if retry_after else {}
+    return web.json_response(
+        {"error": {"message": message, "param": param, "code": code}}, status=status, headers=headers
+    )
+
+
+def down():
+    return refusal(503, retry_after="3600")
+
+
+class Lengths:
+    """An embedder whose vector shows how long its text is."""
+
+    async def embed(self, texts):
+        return np.eye(300)[[len(text) for text in texts]]
 
 
 class FakeOpenAI:
@@ -48,6 +63,13 @@ class FakeOpenAI:
         self.embedder, self.embedded = None, []  # with no embedder, that endpoint is down
         self.answers, self.transcripts = [], []  # used in turn; with none left, the server is down
         self.requests, self.uploads = [], []
+        self.failures = []  # given in turn to requests for embeddings and transcripts
+
+    def objection(self, request, body):
+        """How a stricter service refuses a chat request."""
+
+    def embeddings(self, texts, rows):
+        return web.json_response({"data": rows})
 
     @property
     def shown(self):
@@ -61,7 +83,9 @@ class FakeOpenAI:
         self.requests.append(body := await request.json())
         if request_validator():
             request_validator().validate(body)
-        content = self.answers.pop(0) if self.answers else refusal(503)
+        if (refused := self.objection(request, body)) is not None:
+            return refused
+        content = self.answers.pop(0) if self.answers else down()
         if content is HANG:
             await asyncio.sleep(600)
         if isinstance(content, web.Response):
@@ -71,12 +95,14 @@ class FakeOpenAI:
         return web.json_response({"id": "c", "object": "chat.completion", "choices": [choice], "usage": usage})
 
     async def _embed(self, request):
-        if self.embedder is None:
-            return refusal(503)
+        if self.failures or self.embedder is None:
+            return self.failures.pop(0) if self.failures else down()
         self.embedded += (texts := (await request.json())["input"])
         rows = enumerate((await self.embedder.embed(texts))[:, :300].tolist())
-        return web.json_response({"data": [{"index": index, "embedding": row} for index, row in rows]})
+        return self.embeddings(texts, [{"index": index, "embedding": row} for index, row in rows])
 
     async def _transcribe(self, request):
         self.uploads.append(dict(await request.post()))
-        return web.json_response({"text": self.transcripts.pop(0)}) if self.transcripts else refusal(503)
+        if self.failures:
+            return self.failures.pop(0)
+        return web.json_response({"text": self.transcripts.pop(0)}) if self.transcripts else down()

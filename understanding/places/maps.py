@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import OrderedDict
 from importlib.metadata import version
+from typing import Any
 from urllib.parse import urlsplit
 
 from domain.geofence import Point
@@ -21,6 +22,20 @@ class MapTrouble(Exception):
     """Down, slow or refusing, which is not the same as "not found". The text holds no query."""
 
 
+async def _fetch(url: str, form: dict[str, str] | None = None) -> Any:
+    """By httpx, which goes through a SOCKS proxy as aiohttp cannot."""
+    import httpx
+
+    # Loading the certificates would hold up the loop.
+    client = await asyncio.to_thread(httpx.AsyncClient, headers={"User-Agent": USER_AGENT}, timeout=None)
+    try:
+        async with client, asyncio.timeout(TIMEOUT_SECONDS):
+            response = await client.request("POST" if form else "GET", url, data=form, follow_redirects=True)
+        return response.raise_for_status().json()
+    except Exception as error:  # httpx lets the SOCKS library's own errors through
+        raise MapTrouble(type(error).__name__) from None
+
+
 class Maps:
     def __init__(self, geocoder_url: str | None, overpass_url: str | None, *, gap_seconds: float = 1.0) -> None:
         self.geocoder_url, self.overpass_url = geocoder_url, overpass_url
@@ -33,9 +48,15 @@ class Maps:
         await asyncio.sleep(max(0, wait))
 
     async def named(self, name: str, area: Point) -> tuple[Point, ...]:
-        from geopy.adapters import AioHTTPAdapter
+        from geopy.adapters import BaseAsyncAdapter
         from geopy.exc import GeopyError
         from geopy.geocoders import Nominatim
+
+        class Adapter(BaseAsyncAdapter):  # type: ignore[misc]
+            async def get_json(self, url: str, **_options: Any) -> Any:
+                return await _fetch(url)
+
+            get_text = get_json
 
         url = urlsplit(self.geocoder_url or "")
         box = [
@@ -45,12 +66,10 @@ class Maps:
         await self._take_turn()
         try:
             async with Nominatim(
-                domain=url.netloc + url.path, scheme=url.scheme, user_agent=USER_AGENT, adapter_factory=AioHTTPAdapter
+                domain=url.netloc + url.path, scheme=url.scheme, user_agent=USER_AGENT, adapter_factory=Adapter
             ) as geocoder:
-                found = await geocoder.geocode(
-                    name, exactly_one=False, limit=10, viewbox=box, bounded=True, timeout=TIMEOUT_SECONDS
-                )
-        except (GeopyError, TimeoutError, ValueError, AttributeError, TypeError) as error:
+                found = await geocoder.geocode(name, exactly_one=False, limit=10, viewbox=box, bounded=True)
+        except (GeopyError, ValueError, AttributeError, TypeError) as error:
             raise MapTrouble(type(error).__name__) from None
         return tuple(Point(place.latitude, place.longitude) for place in found or ())
 
@@ -64,27 +83,17 @@ class Maps:
         return points
 
     async def _ask_overpass(self, kind: Kind, area: Point) -> tuple[Point, ...]:
-        import aiohttp
-
         around = f"(around:{KIND_REACH_METRES},{area.lat},{area.lon})"
         wanted = "".join('nwr["{}"="{}"]{};'.format(*tag.split("="), around) for tag in kind.tags)
         query = f"[out:json][timeout:15];({wanted});out center;"
         await self._take_turn()
+        body = await _fetch(self.overpass_url or "", {"data": query})
         try:
-            async with aiohttp.request(
-                "POST",
-                self.overpass_url or "",
-                data={"data": query},
-                headers={"User-Agent": USER_AGENT},
-                timeout=aiohttp.ClientTimeout(TIMEOUT_SECONDS),
-                raise_for_status=True,
-            ) as response:
-                body = await response.json(content_type=None)
             if body.get("remark"):  # how it reports a timeout, with status 200
                 raise TimeoutError
             spots = [element.get("center", element) for element in body["elements"]]
             points = [Point(float(spot["lat"]), float(spot["lon"])) for spot in spots if "lat" in spot]
-        except (aiohttp.ClientError, TimeoutError, ValueError, KeyError, TypeError, AttributeError) as error:
+        except (TimeoutError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise MapTrouble(type(error).__name__) from None
         points.sort(key=lambda point: (point.lat - area.lat) ** 2 + (point.lon - area.lon) ** 2)
         return tuple(points[:MOST_POINTS])
