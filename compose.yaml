@@ -15,7 +15,8 @@ services:
     volumes:
       - models:/data
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8080/healthz')"]
+      # Directly, since .env may name a proxy.
+      test: [CMD, env, "no_proxy=*", python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8080/healthz')"]
       start_period: 30s
     depends_on:
       database:

@@ -124,9 +124,10 @@ async def _proxy() -> str:
         raise Off("Connections are direct. Set ALL_PROXY to use a proxy.")
     for url in dict.fromkeys(proxies.values()):
         parts = urlsplit(url)
+        port = parts.port or (443 if parts.scheme == "https" else 80)
         try:
             async with asyncio.timeout(PROXY_WAITS_SECONDS):
-                _, writer = await asyncio.open_connection(parts.hostname, parts.port or parts.scheme)
+                _, writer = await asyncio.open_connection(parts.hostname, port)
         except (OSError, UnicodeError):
             raise Misconfigured(f"Nothing answers at {url}. Check ALL_PROXY, HTTPS_PROXY and HTTP_PROXY.") from None
         writer.close()

@@ -1,4 +1,4 @@
-"""The proxy and the model hub's mirror, put into the environment in the one form that every library here reads."""
+"""The proxy, put into the environment in the one form that every library here reads."""
 
 import os
 import re
@@ -45,15 +45,6 @@ def use_proxies(given: dict[str, str | None], no_proxy: str, servers: Iterable[s
             del os.environ[name]
     for scheme, value in values.items():
         os.environ[f"{scheme}_proxy"] = os.environ[f"{scheme.upper()}_PROXY"] = value
-
-
-def use_mirror(url: str | None) -> None:
-    """Call it after `use_proxies`, and before the hub's client is imported."""
-    if url:
-        os.environ["HF_ENDPOINT"] = url
-    if url or proxies_in_use():
-        # That downloader has hosts and an HTTP client of its own.
-        os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 
 
 def proxies_in_use() -> dict[str, str]:

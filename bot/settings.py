@@ -1,5 +1,6 @@
 """Settings, from the environment or `.env`. `.env.example` explains each."""
 
+import os
 import re
 from pathlib import Path
 from socket import gethostname
@@ -169,7 +170,8 @@ def load() -> Settings:
             url for name, url in settings if url and name.endswith(("_url", "_endpoint")) and url.startswith("http")
         ],
     )
-    network.use_mirror(settings.hf_endpoint)
+    if settings.hf_endpoint:
+        os.environ["HF_ENDPOINT"] = settings.hf_endpoint  # which the hub's client reads once, on import
     return settings
 
 

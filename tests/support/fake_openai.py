@@ -102,7 +102,8 @@ class FakeOpenAI:
         return self.embeddings(texts, [{"index": index, "embedding": row} for index, row in rows])
 
     async def _transcribe(self, request):
-        self.uploads.append(dict(await request.post()))
+        form = await request.post()
+        self.uploads.append({**form, "file": form["file"].file.read()})
         if self.failures:
             return self.failures.pop(0)
         return web.json_response({"text": self.transcripts.pop(0)}) if self.transcripts else down()

@@ -1,4 +1,4 @@
-"""The real geopy and aiohttp clients, against map servers on loopback."""
+"""The real HTTP client, against map servers on loopback."""
 
 import asyncio
 from dataclasses import replace
@@ -56,6 +56,7 @@ async def test_a_name_is_looked_up_once_around_a_rounded_position(chat, server):
     assert [len(await pings_at(chat, *where)) for where in ((OFFICE, 0), (HOME, 800))] == [0, 1]
     (asked,) = server.asked
     assert asked["agent"].startswith("kept-bot/") and "31.2034" not in str(asked)
+    assert [float(each) for each in asked["viewbox"].split(",")] == pytest.approx([121.15, 30.95, 121.65, 31.45])
     await chat.say("/forget 1")
     assert await PlaceRow.all().count() == 0
 

@@ -209,4 +209,4 @@ async def test_a_voice_note_is_sent_whole_again_after_a_passing_failure(client_o
     server.failures.append(refusal(502))
     sound = speech.as_wav(np.full(speech.RATE, 0.1, np.float32))
     assert await speech.TranscriptionApi(await client_of(server), "ears").transcribe(sound, []) == "buy salt"
-    assert [len(each["file"].file.read()) for each in server.uploads] == [pytest.approx(len(sound), rel=0.01)] * 2
+    assert [len(each["file"]) for each in server.uploads] == [pytest.approx(len(sound), rel=0.01)] * 2

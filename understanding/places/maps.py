@@ -5,7 +5,6 @@ import time
 from collections import OrderedDict
 from importlib.metadata import version
 from typing import Any
-from urllib.parse import urlsplit
 
 from domain.geofence import Point
 from understanding.places.names import Kind
@@ -22,7 +21,7 @@ class MapTrouble(Exception):
     """Down, slow or refusing, which is not the same as "not found". The text holds no query."""
 
 
-async def _fetch(url: str, form: dict[str, str] | None = None) -> Any:
+async def _fetch(method: str, url: str, **fields: Any) -> Any:
     """By httpx, which goes through a SOCKS proxy as aiohttp cannot."""
     import httpx
 
@@ -30,7 +29,7 @@ async def _fetch(url: str, form: dict[str, str] | None = None) -> Any:
     client = await asyncio.to_thread(httpx.AsyncClient, headers={"User-Agent": USER_AGENT}, timeout=None)
     try:
         async with client, asyncio.timeout(TIMEOUT_SECONDS):
-            response = await client.request("POST" if form else "GET", url, data=form, follow_redirects=True)
+            response = await client.request(method, url, follow_redirects=True, **fields)
         return response.raise_for_status().json()
     except Exception as error:  # httpx lets the SOCKS library's own errors through
         raise MapTrouble(type(error).__name__) from None
@@ -48,30 +47,17 @@ class Maps:
         await asyncio.sleep(max(0, wait))
 
     async def named(self, name: str, area: Point) -> tuple[Point, ...]:
-        from geopy.adapters import BaseAsyncAdapter
-        from geopy.exc import GeopyError
-        from geopy.geocoders import Nominatim
-
-        class Adapter(BaseAsyncAdapter):  # type: ignore[misc]
-            async def get_json(self, url: str, **_options: Any) -> Any:
-                return await _fetch(url)
-
-            get_text = get_json
-
-        url = urlsplit(self.geocoder_url or "")
-        box = [
-            (max(-90, min(90, area.lat + side)), max(-180, min(180, area.lon + side)))
+        corners = (
+            f"{max(-180, min(180, area.lon + side))},{max(-90, min(90, area.lat + side))}"
             for side in (-NAME_REACH_DEGREES, NAME_REACH_DEGREES)
-        ]
+        )
+        query = {"q": name, "format": "json", "limit": 10, "viewbox": ",".join(corners), "bounded": 1}
         await self._take_turn()
+        found = await _fetch("GET", f"{self.geocoder_url}/search", params=query)
         try:
-            async with Nominatim(
-                domain=url.netloc + url.path, scheme=url.scheme, user_agent=USER_AGENT, adapter_factory=Adapter
-            ) as geocoder:
-                found = await geocoder.geocode(name, exactly_one=False, limit=10, viewbox=box, bounded=True)
-        except (GeopyError, ValueError, AttributeError, TypeError) as error:
+            return tuple(Point(float(place["lat"]), float(place["lon"])) for place in found)
+        except (ValueError, KeyError, TypeError) as error:
             raise MapTrouble(type(error).__name__) from None
-        return tuple(Point(place.latitude, place.longitude) for place in found or ())
 
     async def of_kind(self, kind: Kind, area: Point) -> tuple[Point, ...]:
         fetched_at, points = self._areas.pop((kind.key, area), (None, ()))
@@ -87,7 +73,7 @@ class Maps:
         wanted = "".join('nwr["{}"="{}"]{};'.format(*tag.split("="), around) for tag in kind.tags)
         query = f"[out:json][timeout:15];({wanted});out center;"
         await self._take_turn()
-        body = await _fetch(self.overpass_url or "", {"data": query})
+        body = await _fetch("POST", self.overpass_url or "", data={"data": query})
         try:
             if body.get("remark"):  # how it reports a timeout, with status 200
                 raise TimeoutError
