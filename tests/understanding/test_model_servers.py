@@ -64,6 +64,7 @@ async def test_the_first_request_is_accepted_capped_and_not_thought_over(reader_
     assert (await reader.read(SALT))[0].label == "buy salt"
     (request,) = server.requests
     assert is_capped(request) and form_of(request) and not server.has_thought
+    assert request.get("temperature") == (None if kind is Gemini else 0)
 
 
 @pytest.mark.parametrize("kind", VARIANTS)

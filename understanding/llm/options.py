@@ -33,7 +33,8 @@ def first_for(address: str) -> Options:
     if host.endswith(".aliyuncs.com"):
         return usual | {"response_format": ANY_JSON, "enable_thinking": False}
     if host.endswith(".generativelanguage.googleapis.com"):
-        return usual | {"reasoning_effort": "low"}  # not all of its models can stop
+        # Not all of its models can stop thinking, and Google warns that they loop at a low temperature.
+        return _without(usual, "temperature") | {"reasoning_effort": "low"}
     if url.port == OLLAMA_PORT:
         return usual | {"reasoning_effort": "none"}
     return usual
