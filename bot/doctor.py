@@ -114,6 +114,9 @@ async def _feishu(settings: Settings) -> str:
     try:
         await channel.open()
         await channel.check_events()
+        await channel.check_quota()
+    except ChannelError as failure:
+        raise Misconfigured(str(failure)) from None
     finally:
         await channel.close()
     return "the app is accepted, and offered a long connection"

@@ -56,6 +56,7 @@ class Incoming:
     location: Location | None = None
     contact: str | None = None
     has_attachment: bool = False
+    caption_of: str | None = None  # the message that holds the attachment, if this one does not
     forwarded_from: str | None = None
     reply_to: str | None = None
     edited: bool = False

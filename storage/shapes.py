@@ -47,7 +47,7 @@ SHAPES: dict[type, Shape] = {
     # inbox.event
     Incoming: Shape(
         "address sender message_id sent_at event_id locale text voice file location contact has_attachment"
-        " forwarded_from reply_to edited recalled press blocked"
+        " caption_of forwarded_from reply_to edited recalled press blocked"
     ),
     Voice: Shape("reference seconds size"),
     Upload: Shape("reference name size"),

@@ -10,41 +10,17 @@ from functools import partial
 from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 
-from bot.channels.base import Misconfigured, Receive, split_text
-from bot.channels.feishu_api import BadCredentials, FeishuApi, Json, NotPermitted
-from bot.channels.feishu_events import incoming_from
+from bot.channels.base import Misconfigured, Receive
+from bot.channels.feishu_api import BadCredentials, FeishuApi, Json, NotPermitted, as_json
+from bot.channels.feishu_cards import parts_of
+from bot.channels.feishu_events import incoming_from, lacks_caption
+from bot.channels.feishu_presses import Presses
 from bot.channels.feishu_socket import LongConnection
-from domain.messages import Button, ChannelError, Outgoing, Refused
+from domain.messages import ChannelError, Incoming, Outgoing, QuotaSpent, Refused, TryAgain
 from domain.user import Address
 
 log = logging.getLogger(__name__)
-LONGEST_MESSAGE = 4000  # UTF-16 units. With the most buttons, that stays within a card's 30 KB
-NAME_WITHIN_SECONDS = 1.5
-_MARKUP = frozenset("<[*~")  # a text message gives these a meaning, and has no way to escape them
-
-
-def _plain(text: str) -> Json:
-    return {"tag": "plain_text", "content": text}
-
-
-def _button(button: Button) -> Json:
-    return {
-        "tag": "button",
-        "text": _plain(button.label),
-        "type": "primary" if button.action == "done" else "default",
-        "behaviors": [{"type": "callback", "value": {"press": button.data}}],
-    }
-
-
-def _card(text: str, buttons: tuple[tuple[Button, ...], ...]) -> Json:
-    rows = [{"tag": "action", "actions": list(map(_button, row))} for row in buttons]
-    # Not forwardable, since a press on a copy would be answered in that other chat.
-    config = {"update_multi": True, "enable_forward": False}
-    return {"config": config, "elements": [{"tag": "div", "text": _plain(text)}, *rows]}
-
-
-def _as_string(content: Json) -> str:
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+LOOK_UP_WITHIN_SECONDS = 1.5  # the event waits to be acknowledged meanwhile
 
 
 class Feishu:
@@ -56,7 +32,12 @@ class Feishu:
         self._api_url = api_url
         self._api = FeishuApi(app_id, app_secret, api_url)
         self._connection = LongConnection(app_id, app_secret, api_url)
+        self._presses = Presses()
         self._locale = "en" if "larksuite" in api_url else "zh"  # events carry none
+
+    @property
+    def is_receiving(self) -> bool:
+        return self._connection.is_open
 
     async def open(self) -> None:
         try:
@@ -67,17 +48,27 @@ class Feishu:
                 " developer console; for a Lark app, set FEISHU_API_URL=https://open.larksuite.com."
             ) from None
         except ChannelError as failure:
-            raise Misconfigured(
+            raise TryAgain(
                 f"Feishu does not answer at {self._api_url} ({failure}). Check FEISHU_API_URL and the network."
             ) from None
 
     async def check_events(self) -> None:
         try:
             await self._connection.check()
-        except Exception as error:  # the client raises its own, and those of `requests`
+        except Exception as error:  # the client raises its own, and those of httpx
             raise Misconfigured(
                 f"Feishu offers this app no long connection ({type(error).__name__}). It must be a custom app."
             ) from None
+
+    async def check_quota(self) -> None:
+        """A token is given even when the quota is spent, so this makes a call that counts."""
+        with suppress(Refused, NotPermitted):
+            try:
+                await self._api.call("GET", "/bot/v3/info")
+            except QuotaSpent:
+                raise Misconfigured(
+                    "Feishu's monthly quota of API calls is spent, so nothing can be sent; see docs/feishu.md."
+                ) from None
 
     async def close(self) -> None:
         await self._api.close()
@@ -100,33 +91,42 @@ class Feishu:
         if event is None:
             return None
         try:
-            await receive(
-                replace(event, locale=self._locale, contact=event.contact and await self._name(event.contact))
-            )
+            storing = receive(await self._completed(event))
+            return await (self._presses.answer(event, storing) if event.press else storing)
         except Exception:
             log.exception("An event from Feishu could not be stored, and is left for it to send again")
             raise
-        return {} if event.press else None
 
-    async def _name(self, open_id: str) -> str | None:
+    async def _completed(self, event: Incoming) -> Incoming:
+        """With what Feishu leaves out of an event."""
+        event = replace(event, locale=self._locale)
+        if event.contact:
+            path = f"/contact/v3/users/{quote(event.contact, safe='')}?user_id_type=open_id"
+            found = await self._look_up("A contact card's name", path)
+            return replace(event, contact=str(found.get("user", {}).get("name") or "") if found else None)
+        if event.reply_to and (event.text or event.voice) and not event.has_attachment:
+            # Feishu's files have no caption, so a reply stands for one.
+            found = await self._look_up("A quoted message", f"/im/v1/messages/{quote(event.reply_to, safe='')}")
+            if lacks_caption(found):
+                return replace(event, has_attachment=True, caption_of=event.reply_to)
+        return event
+
+    async def _look_up(self, what: str, path: str) -> Json:
         try:
-            async with asyncio.timeout(NAME_WITHIN_SECONDS):
-                found = await self._api.call("GET", f"/contact/v3/users/{quote(open_id, safe='')}?user_id_type=open_id")
+            async with asyncio.timeout(LOOK_UP_WITHIN_SECONDS):
+                return await self._api.call("GET", path)
         except (ChannelError, TimeoutError) as error:
-            log.warning("A contact card's name could not be looked up: %s", str(error) or "no answer in time")
-            return None
-        return str(found.get("user", {}).get("name") or "")
+            log.warning("%s could not be looked up: %s", what, str(error) or "no answer in time")
+            return {}
 
     async def fetch(self, reference: str) -> bytes:
         return await self._api.download(f"/im/v1/messages/{quote(reference)}?type=file")
 
     async def send(self, address: Address, message: Outgoing, key: str) -> str:
-        parts = list(split_text(message.text, LONGEST_MESSAGE))
-        if message.replaces and len(parts) == 1:
-            with suppress(Refused, NotPermitted):  # after 14 days, for one
-                card = _as_string(_card(parts[0], message.buttons))
-                await self._api.call("PATCH", f"/im/v1/messages/{quote(message.replaces)}", {"content": card})
-                return message.replaces
+        parts = parts_of(message)
+        if message.replaces and len(parts) == 1 and await self._redraw(message.replaces, parts[0].card):
+            return message.replaces
+        self._presses.release(message.cause)
         if message.file:
             try:
                 file_key = await self._api.upload(message.file.name, message.file.text.encode())
@@ -134,17 +134,22 @@ class Feishu:
                 raise Refused(str(error)) from None  # waiting would hold up every later reply
             await self._post(address, "file", {"file_key": file_key}, f"{key} file")
         for number, part in enumerate(parts, 1):
-            buttons = message.buttons if number == len(parts) else ()
-            is_card = buttons or not _MARKUP.isdisjoint(part)
-            kind, content = ("interactive", _card(part, buttons)) if is_card else ("text", {"text": part})
-            message_id = await self._post(address, kind, content, f"{key} {number}", message.reply_to)
+            message_id = await self._post(address, *part.kind_and_content, f"{key} {number}", message.reply_to)
         return message_id
+
+    async def _redraw(self, message_id: str, card: Json) -> bool:
+        try:
+            if not await self._presses.carry(message_id, card):
+                await self._api.call("PATCH", f"/im/v1/messages/{quote(message_id)}", {"content": as_json(card)})
+        except (Refused, NotPermitted):  # after 14 days, for one
+            return False
+        return True
 
     async def _post(self, address: Address, kind: str, content: Json, key: str, reply_to: str | None = None) -> str:
         """Feishu sends one message for each uuid in an hour, so a retry does not repeat."""
-        body = {"msg_type": kind, "content": _as_string(content), "uuid": str(uuid5(NAMESPACE_URL, address.chat + key))}
+        body = {"msg_type": kind, "content": as_json(content), "uuid": str(uuid5(NAMESPACE_URL, address.chat + key))}
         if reply_to:
-            with suppress(Refused):  # the message has been recalled
+            with suppress(Refused, NotPermitted):  # the message has been recalled, for one
                 return str(
                     (await self._api.call("POST", f"/im/v1/messages/{quote(reply_to)}/reply", body))["message_id"]
                 )

@@ -1,6 +1,7 @@
 """Feishu's events as `Incoming`. Only direct chats count."""
 
 import json
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -9,6 +10,10 @@ from domain.messages import Incoming, Location, Upload, Voice
 from domain.user import Address
 
 Json = dict[str, Any]
+_UNREADABLE = (KeyError, IndexError, TypeError, ValueError, AttributeError, StopIteration)
+_SCHEME = r"(?:[a-z]+://|mailto:|tel:)"
+# [label](address), where each may hold a pair of its own brackets
+_LINK = re.compile(rf"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(({_SCHEME}(?:[^\s()]|\([^\s()]*\))+)\)", re.IGNORECASE)
 
 
 def incoming_from(envelope: Json, now: datetime) -> Incoming | None:
@@ -38,6 +43,20 @@ def incoming_from(envelope: Json, now: datetime) -> Incoming | None:
     return None
 
 
+def lacks_caption(looked_up: Json) -> bool:
+    """Whether a message, as the API gives it, is a user's photo, video or file with no words."""
+    try:
+        message = looked_up["items"][0]
+        if message["sender"]["sender_type"] != "user":
+            return False
+        if message["msg_type"] == "post":
+            post = _post(json.loads(message["body"]["content"]), {})
+            return post["has_attachment"] and not post["text"]
+        return message["msg_type"] in ("file", "image", "media")
+    except _UNREADABLE:
+        return False
+
+
 def _chat(chat_id: str) -> Address:
     return Address(platform="feishu", chat=chat_id)
 
@@ -52,7 +71,7 @@ def _message(message: Json, sender: str) -> Incoming:
     )
     try:
         return replace(event, **_content(message))
-    except (KeyError, TypeError, ValueError, AttributeError, StopIteration):
+    except _UNREADABLE:
         return event  # with no content, its sender is told that it could not be read
 
 
@@ -62,7 +81,7 @@ def _content(message: Json) -> Json:
     resource = f"{message['message_id']}/resources/{content.get('file_key')}"
     match message["message_type"]:
         case "text":
-            return {"text": _with_names(content["text"], names)}
+            return {"text": _with_names(_with_plain_links(content["text"]), names)}
         case "post":
             return _post(content, names)
         case "audio":
@@ -97,4 +116,18 @@ def _words_of(node: Json) -> str:
     text, link = str(node.get("text") or ""), node.get("href")
     if node["tag"] == "at":
         return str(node.get("user_name") or node.get("user_id") or "")
-    return f"{text} ({link})" if link and text not in link else text
+    if node["tag"] == "md":
+        return _with_plain_links(text)
+    return _plain_link(text, link) if link else text
+
+
+def _with_plain_links(text: str) -> str:
+    return _LINK.sub(lambda link: _plain_link(link[1], link[2]), text)
+
+
+def _plain_link(label: str, address: str) -> str:
+    """Feishu also makes a link of an address that was simply typed. That one is kept once, as it was typed."""
+    if not label.strip():
+        return address
+    is_typed = label.rstrip("/") in (address.rstrip("/"), re.sub(f"^{_SCHEME}", "", address).rstrip("/"))
+    return label if is_typed else f"{label} ({address})"

@@ -29,6 +29,7 @@ class Stored:
     message_id: str
     sent_at: datetime
     has_attachment: bool
+    caption_of: str | None = None
     reader: str
     reverts: tuple[int, ...] = ()  # the ids of the memories that the reading taken in its place changed
 
@@ -56,6 +57,7 @@ def _press(turn: Turn, command: Choice | Change, action: str, reverts: Sequence[
         message_id=turn.event.message_id,
         sent_at=turn.event.sent_at,
         has_attachment=turn.event.has_attachment,
+        caption_of=turn.event.caption_of,
         reader=turn.reader,
         reverts=tuple(reverts),
     )

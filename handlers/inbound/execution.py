@@ -170,7 +170,11 @@ async def take_choice(turn: Turn, chosen: choices.Stored) -> None:
     """A tapped reading is carried out as if it had been read so from the first: at that time, from that message."""
     await undoing.take_back_changes(turn, chosen.reverts)
     turn.event = replace(
-        turn.event, message_id=chosen.message_id, sent_at=chosen.sent_at, has_attachment=chosen.has_attachment
+        turn.event,
+        message_id=chosen.message_id,
+        sent_at=chosen.sent_at,
+        has_attachment=chosen.has_attachment,
+        caption_of=chosen.caption_of,
     )
     turn.reader = chosen.reader
     await carry_out(turn, chosen.command)

@@ -29,7 +29,8 @@ def drafted(turn: Turn, command: Keep) -> Draft:
     draft = drafting.draft(command, said, turn.user.zone, turn.reader)
     if not event.has_attachment:
         return draft
-    attachment = Attachment(platform=event.address.platform, chat=event.address.chat, message_id=event.message_id)
+    holder = event.caption_of or event.message_id
+    attachment = Attachment(platform=event.address.platform, chat=event.address.chat, message_id=holder)
     return replace(draft, memory=replace(draft.memory, attachment=attachment))
 
 

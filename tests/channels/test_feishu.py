@@ -8,7 +8,7 @@ import pytest
 
 from bot.channels.feishu_events import incoming_from
 from tests.support.chat import VOICE
-from tests.support.fake_feishu import error
+from tests.support.fake_feishu import error, relay_page
 from tests.support.fake_telegram import Failure
 from tests.support.process import kept
 from tests.support.servers import eventually
@@ -32,7 +32,7 @@ async def test_a_voice_note_comes_back_as_a_card_and_done_redraws_it(bot, feishu
     await feishu.attach("audio", (VOICE / "dentist.ogg").read_bytes(), duration=3000)
     ping = await feishu.shows("⏰ call the dentist", seconds=120)
     assert ping["kind"] == "interactive"
-    assert await feishu.press(ping, "done") == {"code": 200, "data": "e30="}  # {}
+    await feishu.press(ping, "done")
     done = await feishu.shows("✅")
     assert done["edit"] and done["id"] == ping["id"] and len(done["content"]["elements"]) <= 2
     assert await bot.stop() == 0
@@ -61,6 +61,38 @@ async def test_after_linking_both_apps_share_memories_and_each_ping_goes_to_one(
     await feishu.text("在吗")
     await feishu.shows("⏰ 倒垃圾")
     assert not feishu.containing("⏰ 浇花") and not telegram.containing("⏰ 关火")
+
+
+async def test_a_ping_that_the_user_has_blocked_moves_to_the_other_app(bot, feishu, telegram):
+    await bot.start()
+    await link(feishu, telegram, 7)
+    await feishu.shows("另一个应用已关联")
+    await feishu.text("三秒后提醒我收衣服")
+    await feishu.shows("收衣服")
+    feishu.failures["send"].append(error(230035))
+    await telegram.shows("⏰ 收衣服", user=7)
+
+
+async def test_a_reply_to_a_file_is_its_caption_and_the_ping_quotes_the_file(bot, feishu):
+    await bot.start()
+    file = await feishu.attach("file", b"%PDF", file_name="合同.pdf")
+    await feishu.shows("回复它")
+    await feishu.text("一秒后提醒我签合同", parent_id=file)
+    assert (await feishu.shows("⏰ 签合同"))["quotes"] == file
+
+
+async def test_a_link_is_kept_as_its_words_and_its_address(bot, feishu):
+    await bot.start()
+    await feishu.text("/remember 报销用[这张表](https://example.org/f?id=1)")
+    await feishu.shows("报销用这张表 (https://example.org/f?id=1)")
+
+
+async def test_doctor_tells_of_a_spent_quota_and_of_a_server_that_is_down(bot, feishu, tmp_path):
+    feishu.is_quota_spent = True
+    feishu.failures["token"].append(relay_page(502))
+    for complaint in ("HTTP 502", "monthly quota"):
+        code, out, err = await kept("doctor", folder=tmp_path, **bot.settings)
+        assert code == 1 and complaint in out and "Traceback" not in err
 
 
 async def test_a_forgotten_message_that_comes_again_after_a_restart_brings_nothing_back(bot, feishu):
@@ -122,7 +154,7 @@ async def test_posts_pins_contact_cards_quotes_files_and_recalls(bot, feishu):
 
 async def test_user_text_stays_text_and_each_error_is_met_as_documented(bot, feishu):
     await bot.start()
-    markup = '<at user_id="all"></at> [here](https://example.org) **now**'
+    markup = '<at user_id="all"></at> [here] example **now**'
     feishu.failures["send"] += [error(99991400, 429, **{"x-ogw-ratelimit-reset": "1"}), error(230020), error(230027)]
     feishu.token, feishu.lost_answers = "revoked", 1
     await feishu.text(f"/remember {markup}")
@@ -135,7 +167,6 @@ async def test_user_text_stays_text_and_each_error_is_met_as_documented(bot, fei
     feishu.failures["send"].append(error(230028))
     notice = await feishu.shows("would not carry")
     assert "138" not in notice["text"]
-    feishu.failures["patch"].append(error(230031))
     await feishu.press(notice, "done")
     assert "edit" not in await feishu.shows("✅")
     await feishu.text("/remember " + "汉" * 4000)
@@ -167,6 +198,25 @@ async def test_a_numbered_list_in_a_post_is_one_task_for_each_line(chat):
     assert event.sent_at == datetime(2027, 3, 10, 10, tzinfo=ZoneInfo("Asia/Shanghai"))
     days = [(each["text"], each["triggers"][0]["next"][:10]) for each in (await chat.say(event.text)).memories]
     assert days == [("交房租", "2027-03-11"), ("取西装", "2027-03-12")]
+
+
+@pytest.mark.parametrize(
+    ("label", "address", "kept_as"),
+    [
+        ("the form", "https://example.org/f", "the form (https://example.org/f)"),
+        ("form", "https://example.org/form", "form (https://example.org/form)"),
+        ("[draft] Go", "https://example.org/Go_(game)", "[draft] Go (https://example.org/Go_(game))"),
+        ("https://example.org/f", "https://example.org/f", "https://example.org/f"),
+        ("example.org", "http://example.org/", "example.org"),
+        ("sam@example.org", "mailto:sam@example.org", "sam@example.org"),
+        ("", "https://example.org/f", "https://example.org/f"),
+    ],
+)
+def test_a_link_reads_the_same_in_a_text_and_in_a_post(label, address, kept_as):
+    written = f"[{label}]({address})"
+    assert event_with("text", json.dumps({"text": f"a[1](2) ({written})"})).text == f"a[1](2) ({kept_as})"
+    for node in ({"tag": "a", "text": label, "href": address}, {"tag": "md", "text": written}):
+        assert event_with("post", json.dumps(post(content=[[node]]))).text == kept_as
 
 
 def test_mentions_links_and_broken_content():

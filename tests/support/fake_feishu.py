@@ -1,7 +1,9 @@
 """Feishu on loopback: the long connection in its own wire format, and the REST calls that Kept makes."""
 
 import asyncio
+import base64
 import json
+import math
 import time
 from collections import defaultdict
 from itertools import count
@@ -13,14 +15,25 @@ from tests.support.servers import eventually
 
 APP_ID, APP_SECRET = "cli_test", "secret-of-the-test-app"
 ACK_WITHIN_SECONDS = 3
+REVERTS_WITHIN_SECONDS = 0.2  # of the answer to a press. Feishu gives no figure
+LARGEST_CARD, LARGEST_TEXT, LARGEST_FILE = 30_000, 150_000, 30 * 2**20
+COUNTED_IN_THE_QUOTA = ("send", "reply", "patch", "get", "download", "upload", "bot")
 
 
 def error(code, status=400, **headers):
     return web.json_response({"code": code, "msg": "no"}, status=status, headers=headers)
 
 
+def relay_page(status):
+    return web.Response(status=status, text=f"<html><h1>{status}</h1></html>", content_type="text/html")
+
+
 def success(**data):
     return web.json_response({"code": 0, "data": data})
+
+
+def buttons_of(sent):
+    return [button for each in sent["content"]["elements"] for button in each.get("actions", ())]
 
 
 def words_of(kind, content):
@@ -31,20 +44,23 @@ def words_of(kind, content):
 
 class FakeFeishu:
     def __init__(self):
-        self.app = web.Application(middlewares=[self._checked])
+        self.app = web.Application(middlewares=[self._checked], client_max_size=LARGEST_FILE)
         self.app.router.add_post("/callback/ws/endpoint", self._endpoint)
         self.app.router.add_get("/ws", self._connect)
         self.app.router.add_post("/open-apis/auth/v3/tenant_access_token/internal", self._token)
         self.app.router.add_post("/open-apis/im/v1/messages", self._send, name="send")
         self.app.router.add_post("/open-apis/im/v1/messages/{quoted}/reply", self._send, name="reply")
         self.app.router.add_patch("/open-apis/im/v1/messages/{id}", self._patch, name="patch")
+        self.app.router.add_get("/open-apis/im/v1/messages/{id}", self._get, name="get")
+        self.app.router.add_get("/open-apis/bot/v3/info", self._bot, name="bot")
         self.app.router.add_get("/open-apis/im/v1/messages/{id}/resources/{key}", self._download, name="download")
         self.app.router.add_post("/open-apis/im/v1/files", self._upload, name="upload")
         self.app.router.add_get("/open-apis/contact/v3/users/{id}", self._user, name="user")
         self.sent, self.uuids, self.files, self.names = [], [], {}, {}
         self.failures, self.lost_answers = defaultdict(list), 0  # by route name: given in turn, with no effect
         self.socket, self.token, self.tokens_given = None, None, 0
-        self._acks, self._ids, self._chat_of = {}, count(1), {}
+        self.is_quota_spent = False
+        self._acks, self._ids, self._received, self._reverts_until = {}, count(1), {}, {}
 
     async def push(self, kind, event):
         """The acknowledgement's payload."""
@@ -68,7 +84,7 @@ class FakeFeishu:
             "content": json.dumps(content),
             "create_time": str(int(time.time() * 1000)),
         } | fields
-        self._chat_of[message["message_id"]] = message["chat_id"]
+        self._received[message["message_id"]] = message
         sender = {"sender_id": {"open_id": user}, "sender_type": "user"}
         assert (await self.push("im.message.receive_v1", {"sender": sender, "message": message}))["code"] == 200
         return message["message_id"]
@@ -84,12 +100,20 @@ class FakeFeishu:
         await self.push("im.message.recalled_v1", {"message_id": message_id, "chat_id": f"oc_{user}"})
 
     async def press(self, sent, action, user="ou_a"):
-        buttons = [button for each in sent["content"]["elements"] for button in each.get("actions", ())]
-        values = (button["behaviors"][0]["value"] for button in buttons)
+        """What the callback was answered with."""
+        values = (button["behaviors"][0]["value"] for button in buttons_of(sent))
         value = next(value for value in values if value["press"].startswith(f"{action}:"))
         context = {"open_message_id": sent["id"], "open_chat_id": f"oc_{user}"}
         event = {"operator": {"open_id": user}, "action": {"tag": "button", "value": value}, "context": context}
-        return await self.push("card.action.trigger", event)
+        self._reverts_until[sent["id"]] = math.inf
+        ack = await self.push("card.action.trigger", event)
+        self._reverts_until[sent["id"]] = time.monotonic() + REVERTS_WITHIN_SECONDS
+        assert ack["code"] == 200
+        answer = json.loads(data := base64.b64decode(ack["data"]))
+        if card := answer.get("card"):
+            assert card["type"] == "raw" and len(data) <= LARGEST_CARD
+            self._record(sent["chat"], "interactive", json.dumps(card["data"]), id=sent["id"], edit=True)
+        return answer
 
     def containing(self, words):
         return [each for each in self.sent if words in each["text"]]
@@ -104,6 +128,8 @@ class FakeFeishu:
                 return error(99991663)
             if name in ("send", "reply"):
                 self.uuids.append((await request.json())["uuid"])
+            if self.is_quota_spent and name in COUNTED_IN_THE_QUOTA:
+                return error(99991403, 429)
             if self.failures[name]:
                 return self.failures[name].pop(0)
         return await handler(request)
@@ -127,6 +153,8 @@ class FakeFeishu:
         return socket
 
     async def _token(self, request):
+        if self.failures["token"]:
+            return self.failures["token"].pop(0)
         if await request.json() != {"app_id": APP_ID, "app_secret": APP_SECRET}:
             return error(10014, 200)
         self.tokens_given += 1
@@ -139,12 +167,13 @@ class FakeFeishu:
 
     async def _send(self, request):
         body, quoted = await request.json(), request.match_info.get("quoted")
-        if len(json.dumps(body, ensure_ascii=False).encode()) > 30_000 or len(body["uuid"]) > 50:
+        largest = LARGEST_TEXT if body["msg_type"] == "text" else LARGEST_CARD
+        if len(await request.read()) > largest or len(body["uuid"]) > 50:
             return error(230025)
         if not quoted and request.query["receive_id_type"] != "chat_id":
             return error(230034)
         if not (earlier := [each for each in self.sent if each.get("uuid") == body["uuid"]]):
-            chat, key = self._chat_of[quoted] if quoted else body["receive_id"], f"om_{next(self._ids)}"
+            chat, key = self._received[quoted]["chat_id"] if quoted else body["receive_id"], f"om_{next(self._ids)}"
             self._record(chat, body["msg_type"], body["content"], id=key, uuid=body["uuid"], quotes=quoted)
         if self.lost_answers:
             self.lost_answers -= 1
@@ -155,8 +184,28 @@ class FakeFeishu:
         old = next(each for each in self.sent if each["id"] == request.match_info["id"])
         if not old["content"].get("config", {}).get("update_multi"):
             return error(230001)
-        self._record(old["chat"], "interactive", (await request.json())["content"], id=old["id"], edit=True)
+        if len(await request.read()) > LARGEST_CARD:
+            return error(230025)
+        if time.monotonic() > self._reverts_until.get(old["id"], 0):
+            self._record(old["chat"], "interactive", (await request.json())["content"], id=old["id"], edit=True)
         return success()
+
+    async def _get(self, request):
+        key = request.match_info["id"]
+        if message := self._received.get(key):
+            sender, kind, content = "user", message["message_type"], message["content"]
+        elif sent := next((each for each in self.sent if each["id"] == key), None):
+            sender, kind, content = "app", sent["kind"], json.dumps(sent["content"])
+        else:
+            return error(230001)
+        return success(
+            items=[
+                {"message_id": key, "msg_type": kind, "sender": {"sender_type": sender}, "body": {"content": content}}
+            ]
+        )
+
+    async def _bot(self, request):
+        return web.json_response({"code": 0, "bot": {"app_name": "Kept"}})
 
     async def _download(self, request):
         return (
