@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from http import HTTPStatus
 from typing import Any
 
 import httpx
@@ -26,8 +27,7 @@ _NOT_PERMITTED = {99991672, 230027, 230006}
 _GONE = {230002, 230013, 230029, 230035, 230053, 232009}
 _ABOUT_THE_APP = range(99991000, 99992000)  # its token, its allowed addresses, its being switched off
 _ABOUT_THIS_MESSAGE = range(230000, 235000)
-# A relay's other pages, such as 403 and 404, are about the way to Feishu, and a ping must outlast them.
-_STATUS_ABOUT_THIS_REQUEST = {400, 413, 414, 415, 422}
+_A_RELAYS_OWN = range(-1, 1000)  # a gateway that answers in JSON gives its HTTP status, or 1 or -1, as `code`
 
 
 class BadCredentials(TryAgain):
@@ -55,7 +55,8 @@ class _Answer:
         with suppress(ValueError):
             fields = json.loads(self.body)
             if isinstance(fields, dict) and isinstance(fields.get("code"), int):
-                return fields
+                is_success = fields["code"] == 0 and self.status < 400
+                return fields if is_success or fields["code"] not in _A_RELAYS_OWN else {}
         return {}
 
     @property
@@ -68,8 +69,8 @@ class _Answer:
     @property
     def is_final(self) -> bool:
         """Whether the same request would always fail."""
-        if self.code is None:
-            return self.status in _STATUS_ABOUT_THIS_REQUEST
+        if self.code is None:  # a relay's other pages may be about the way to Feishu, and a ping must outlast them
+            return self.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         if self.status >= 500 or self.status == 408 or self.code == _STILL_SENDING or self.code in _ABOUT_THE_APP:
             return False
         return self.status >= 400 or self.code in _ABOUT_THIS_MESSAGE

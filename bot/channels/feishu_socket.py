@@ -9,13 +9,16 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable, Coroutine
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
+from websockets import uri
+from websockets.asyncio import client as websocket_client
 
 log = logging.getLogger(__name__)
 ACK_WITHIN_SECONDS = 2.7  # Feishu waits for 3
@@ -47,6 +50,14 @@ def _proxy_for(url: str) -> str | None:
     return proxy.replace("socks5://", "socks5h://") if "://" in proxy else f"http://{proxy}"
 
 
+def _parse_proxy(url: str) -> uri.Proxy:
+    """In place of the WebSocket library's own, which sends a password with its %2F undecoded."""
+    proxy = uri.parse_proxy(url)
+    if proxy.username is None or proxy.password is None:
+        return proxy
+    return replace(proxy, username=unquote(proxy.username), password=unquote(proxy.password))
+
+
 def _post_endpoint(url: str, *, headers: dict[str, str], body: object, timeout: float, **_: object) -> httpx.Response:
     """In place of the client's own, whose `requests` cannot use a SOCKS proxy without one more package."""
     return httpx.post(url, headers=headers, json=body, timeout=timeout, follow_redirects=True)
@@ -61,6 +72,7 @@ class LongConnection:
         from lark_channel.ws import client
 
         client.loop, client._post_endpoint = asyncio.get_running_loop(), _post_endpoint
+        vars(websocket_client)["parse_proxy"] = _parse_proxy
         logging.getLogger("Lark").disabled = True  # it prints addresses with keys in them
         return client.Client(
             self._app_id,
@@ -106,4 +118,4 @@ class LongConnection:
                     self.is_open = False
                     pinging.cancel()
                     await client._disconnect()
-            await asyncio.sleep(min(2**failures / 2, LONGEST_PAUSE_SECONDS))
+            await asyncio.sleep(min(2 ** min(failures, 9) / 2, LONGEST_PAUSE_SECONDS))

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -27,8 +26,8 @@ from domain.messages import (
 from domain.user import Address
 from tests.support.fake_feishu import APP_ID, APP_SECRET, LARGEST_FILE, FakeFeishu, buttons_of, error, relay_page
 from tests.support.needs import unavailable
+from tests.support.proxy import Proxy, certificate_in
 from tests.support.servers import eventually, serving
-from tests.support.tunnel import tunnel_to
 
 CHAT = Address(platform="feishu", chat="oc_ou_a")
 PING = Outgoing(text="⏰ pills", buttons=((Button("done", "Done", "1"),),))
@@ -77,11 +76,12 @@ def test_the_client_whose_private_names_are_used_is_pinned():
 async def test_each_failed_send_says_whether_to_wait_give_up_or_turn_elsewhere(fake, channel):
     meanings = {
         GoneForGood: [error(230035), error(230053)],
-        Refused: [error(230028), error(230001, 200), error(99992402), error(1, 413), relay_page(413), relay_page(400)],
+        Refused: [error(230028), error(230001, 200), error(99992402), error(413, 413), relay_page(413)],
         RetryAfter: [error(99991400, 429), error(11232), relay_page(429)],
         TryAgain: [
             *(error(230049), error(230001, 500), error(99991401), error(99991672)),
-            *map(relay_page, (200, 401, 403, 404, 407, 408, 502)),
+            *map(relay_page, (200, 400, 401, 403, 404, 407, 408, 502)),
+            *(error(403, 403), error(-1, 400), error(0, 404)),  # a relay's JSON
         ],
     }
     for meaning, answers in meanings.items():
@@ -203,25 +203,45 @@ async def test_only_a_reply_to_the_users_own_bare_photo_or_file_is_a_caption(fak
         assert not await captioned(photo)
 
 
-@pytest.mark.parametrize(
-    ("variable", "scheme", "exempt"),
-    [
-        ("HTTP_PROXY", "http://", ""),
-        ("ALL_PROXY", "", ""),
-        ("all_proxy", "socks5://", ""),
-        ("HTTP_PROXY", "socks5h://", ""),
-        ("ALL_PROXY", "http://", "127.0.0.1"),
-    ],
-)
-async def test_every_connection_follows_the_proxy_variables(fake, channel, monkeypatch, variable, scheme, exempt):
-    if "socks" in scheme and not (find_spec("socksio") and find_spec("python_socks")):
-        unavailable("socksio and python-socks")
-    async with tunnel_to(urlsplit(fake.url).port) as (proxy, carried):
-        monkeypatch.setenv(variable, scheme + proxy)
-        monkeypatch.setenv("NO_PROXY", exempt)
+@pytest.mark.parametrize("scope", ["contact:contact.base:readonly", "contact:user.base:readonly"])
+async def test_a_contacts_name_takes_both_scopes_and_the_event_arrives_without_it(fake, channel, scope):
+    fake.names["ou_z"] = "老张"
+    async with listening(channel) as events:
+        await fake.message("share_user", {"user_id": "ou_z"})
+        assert (await events.get()).contact == "老张"
+        fake.scopes.remove(scope)
+        await fake.message("share_user", {"user_id": "ou_z"})
+        assert not (await events.get()).contact
+
+
+@pytest.fixture
+async def proxy(tmp_path, monkeypatch):
+    async with Proxy(certificate_in(tmp_path)).serving() as proxy:
+        monkeypatch.setenv("SSL_CERT_FILE", str(proxy.certificate))
+        yield proxy
+
+
+async def exchange(fake, url):
+    async with channel_to(url) as channel, listening(channel) as events:
         await channel.open()
         await channel.send(CHAT, PING, "key")
-        async with listening(channel):
-            await fake.text("hello")
-    for path in (b"/tenant_access_token/", b"/im/v1/messages", b"/callback/ws/endpoint", b"GET /ws?"):
-        assert (path in carried) != bool(exempt)
+        await fake.text("hello")
+        return fake.sent[0]["text"], (await events.get()).text
+
+
+@pytest.mark.parametrize(
+    ("variable", "kind"),
+    [("HTTPS_PROXY", "http"), ("ALL_PROXY", "http"), ("all_proxy", "socks5"), ("https_proxy", "socks5h")],
+)
+async def test_every_connection_goes_through_the_proxy_with_its_password(fake, proxy, monkeypatch, variable, kind):
+    if "socks" in kind and not (find_spec("socksio") and find_spec("python_socks")):
+        unavailable("socksio and python-socks")
+    monkeypatch.setenv(variable, proxy.url(kind))
+    fake.socket_scheme = "wss"
+    assert await exchange(fake, proxy.behind("feishu", fake.url)) == (PING.text, "hello")
+
+
+async def test_no_connection_goes_through_the_proxy_to_an_exempt_host(fake, proxy, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", proxy.url("http"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    assert await exchange(fake, fake.url) == (PING.text, "hello") and not proxy.reached

@@ -4,9 +4,11 @@ import asyncio
 import base64
 import json
 import math
+import re
 import time
 from collections import defaultdict
 from itertools import count
+from pathlib import Path
 
 from aiohttp import web
 from lark_channel.ws.pb.pbbp2_pb2 import Frame
@@ -18,6 +20,13 @@ ACK_WITHIN_SECONDS = 3
 REVERTS_WITHIN_SECONDS = 0.2  # of the answer to a press. Feishu gives no figure
 LARGEST_CARD, LARGEST_TEXT, LARGEST_FILE = 30_000, 150_000, 30 * 2**20
 COUNTED_IN_THE_QUOTA = ("send", "reply", "patch", "get", "download", "upload", "bot")
+SCOPE_NEEDED = dict.fromkeys(("send", "reply", "patch"), "im:message:send_as_bot") | {
+    "get": "im:message:readonly",
+    "download": "im:message:readonly",
+    "upload": "im:resource",
+    "user": "contact:contact.base:readonly",
+}
+SETUP_GUIDE = Path(__file__).parents[2] / "docs" / "feishu.md"
 
 
 def error(code, status=400, **headers):
@@ -59,7 +68,8 @@ class FakeFeishu:
         self.sent, self.uuids, self.files, self.names = [], [], {}, {}
         self.failures, self.lost_answers = defaultdict(list), 0  # by route name: given in turn, with no effect
         self.socket, self.token, self.tokens_given = None, None, 0
-        self.is_quota_spent = False
+        self.is_quota_spent, self.socket_scheme = False, "ws"
+        self.scopes = set(re.findall(r"`(\w+:[\w.:]+)`", SETUP_GUIDE.read_text("utf-8")))  # no more than it asks for
         self._acks, self._ids, self._received, self._reverts_until = {}, count(1), {}, {}
 
     async def push(self, kind, event):
@@ -128,6 +138,8 @@ class FakeFeishu:
                 return error(99991663)
             if name in ("send", "reply"):
                 self.uuids.append((await request.json())["uuid"])
+            if name in SCOPE_NEEDED and SCOPE_NEEDED[name] not in self.scopes:
+                return error(99991672)
             if self.is_quota_spent and name in COUNTED_IN_THE_QUOTA:
                 return error(99991403, 429)
             if self.failures[name]:
@@ -137,7 +149,7 @@ class FakeFeishu:
     async def _endpoint(self, request):
         if await request.json() != {"AppID": APP_ID, "AppSecret": APP_SECRET}:
             return error(514, 200)
-        return success(URL=f"ws://{request.host}/ws?device_id=1&service_id=1&ticket=secret-ticket")
+        return success(URL=f"{self.socket_scheme}://{request.host}/ws?device_id=1&service_id=1&ticket=secret-ticket")
 
     async def _connect(self, request):
         socket = web.WebSocketResponse()
@@ -219,4 +231,5 @@ class FakeFeishu:
         return success(file_key=key)
 
     async def _user(self, request):
-        return success(user={"name": self.names[request.match_info["id"]]})
+        may_name = "contact:user.base:readonly" in self.scopes
+        return success(user={"name": self.names[request.match_info["id"]]} if may_name else {})
