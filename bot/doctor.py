@@ -16,7 +16,6 @@ from bot.channels.base import Misconfigured
 from bot.network import proxies_in_use
 from bot.settings import Settings
 from bot.wiring import Models, feishu_for, models_for, telegram_for
-from domain.messages import ChannelError
 from storage import copies, troubles, users
 from storage.database import DatabaseInUse, DatabaseProblem, open_database, sqlite_path
 from understanding import speech
@@ -115,8 +114,6 @@ async def _feishu(settings: Settings) -> str:
         await channel.open()
         await channel.check_events()
         await channel.check_quota()
-    except ChannelError as failure:
-        raise Misconfigured(str(failure)) from None
     finally:
         await channel.close()
     return "the app is accepted, and offered a long connection"

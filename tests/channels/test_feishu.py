@@ -95,6 +95,17 @@ async def test_doctor_tells_of_a_spent_quota_and_of_a_server_that_is_down(bot, f
         assert code == 1 and complaint in out and "Traceback" not in err
 
 
+async def test_feishu_out_of_reach_at_the_start_stops_nothing_and_recovers(bot, feishu, telegram):
+    feishu.failures["token"] += [relay_page(502) for _ in range(100)]
+    await bot.start()
+    telegram.message(text="/remember Bo likes figs")
+    await telegram.shows("figs")
+    assert feishu.socket is None and "HTTP 502, not from Feishu" in bot.output
+    feishu.failures.clear()
+    await feishu.text("/remember 小王爱吃梨")
+    await feishu.shows("爱吃梨")
+
+
 async def test_a_forgotten_message_that_comes_again_after_a_restart_brings_nothing_back(bot, feishu):
     await bot.start()
     first = await feishu.text("明早九点交电费")
