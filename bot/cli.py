@@ -77,6 +77,15 @@ def import_(file: Path, user: str | None, forgotten: bool, database: str | None)
 
 
 @main.command()
+@_another_database
+def owner(database: str | None) -> None:
+    """Print a code that makes its user the owner, in place of the present one. Kept may be running."""
+    from bot import launch
+
+    launch.start(lambda settings: launch.owner(settings, url=database))
+
+
+@main.command()
 def doctor() -> None:
     """Try each configured piece, and say how to mend what does not work."""
     from bot import launch

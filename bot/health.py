@@ -61,7 +61,7 @@ class Health:
         self._told &= set(found)
         with suppress(Exception):  # the database may be the trouble
             if found or not self._owners:
-                self._owners = await users.owners()
+                self._owners = await users.owners_and_addresses()
             if found:
                 await self._services.database.transact(lambda: troubles.note(found, now))
                 self._told |= await troubles.told()

@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 from collections.abc import Callable, Coroutine, Iterable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +18,8 @@ from bot.channels.terminal import Terminal
 from bot.script import BadScript, Line, read_script
 from bot.settings import Settings
 from bot.wiring import access_for, channels_for, models_for
-from storage.database import DatabaseProblem, open_database
+from storage import users
+from storage.database import DatabaseProblem, open_database, sqlite_path
 
 HOW_TO_CONNECT = """No chat app is connected, so this is a chat in the terminal.
   Telegram: get a token from @BotFather, put TELEGRAM_BOT_TOKEN=... in .env, and start Kept again.
@@ -103,6 +105,19 @@ async def import_file(
 
     async with open_database(checked_url(url or settings.kept_database_url)) as database:
         click.echo(await importing.run(database, path, user, settings.kept_timezone, with_forgotten=with_forgotten))
+
+
+async def owner(settings: Settings, *, url: str | None) -> None:
+    url, expires_at = checked_url(url or settings.kept_database_url), datetime.now(UTC) + timedelta(hours=1)
+    if path := sqlite_path(url):
+        code = await asyncio.to_thread(users.new_owner_code_in, path, expires_at)
+    else:
+        async with open_database(url) as database:
+            code = await database.transact(lambda: users.new_owner_code(expires_at))
+    click.echo(
+        "Within an hour, send this line to Kept from the account that is to be the owner. It works once.\n"
+        f"An earlier owner stays as a user, with their memories.\n/start {code}"
+    )
 
 
 async def doctor(settings: Settings) -> None:

@@ -39,7 +39,8 @@ class Player:
         self._reported, self._tidy_at = len(channel.said), self.now
 
     async def take(self, event: Incoming) -> list[Output]:
-        await admission.receive(self.services, self.access, event)
+        if notice := await admission.receive(self.services, self.access, event):
+            await self.services.database.transact(lambda: outbox.add_reply(None, event.address, notice))
         return await self._settle()
 
     async def run_until(self, end: datetime, *, was_down: bool = False) -> list[Output]:

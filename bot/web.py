@@ -4,23 +4,22 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
 from types import SimpleNamespace
 
 from aiohttp import web
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
+from bot import owntracks
 from bot.channels.base import Misconfigured
 from bot.gate import FIXES_A_MINUTE, MinuteCounts
 from bot.health import MODEL, Health, described
 from bot.loops.shell import Loops
 from bot.script import complaint
-from domain.messages import Location
 from domain.user import User
 from handlers.files import calendar
-from handlers.inbound import admission
+from handlers.inbound import admission, phone
 from handlers.inbound.admission import Access
 from handlers.services import Services
 from storage import inbox, outbox, schedule
@@ -28,17 +27,6 @@ from storage.users import Purpose
 
 log = logging.getLogger(__name__)
 LARGEST_BODY = 2**20
-
-
-class _Report(BaseModel):
-    kind: str = Field(alias="_type")
-
-
-class _Fix(BaseModel):
-    lat: float = Field(ge=-90, le=90)
-    lon: float = Field(ge=-180, le=180)
-    acc: float | None = Field(default=None, allow_inf_nan=False)
-    tst: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
 @web.middleware
@@ -98,18 +86,14 @@ class Web:
         now = self._services.clock()
         if self._fixes.add(user.id, now) > FIXES_A_MINUTE:
             raise web.HTTPTooManyRequests(text=f"At most {FIXES_A_MINUTE} reports a minute.")
-        body = await request.read()
         try:
-            # The app also posts empty bodies, and reports of other kinds. It repeats whatever is refused.
-            if not body.strip() or _Report.model_validate_json(body).kind not in ("location", "transition"):
-                return web.json_response([])
-            fix = _Fix.model_validate_json(body)
+            report = owntracks.report_in(await request.read(), now)
         except ValidationError as error:
             raise web.HTTPBadRequest(text=complaint(error)) from None
-        at = datetime.fromtimestamp(fix.tst, UTC) if fix.tst and fix.tst < now.timestamp() else now
-        location = Location(lat=fix.lat, lon=fix.lon, accuracy=fix.acc, live=True)
-        await admission.receive_fix(self._services, self._access, user, location, at)
-        return web.json_response([])
+        if report is None:  # the app repeats whatever is refused
+            return web.json_response([])
+        update = await phone.receive(self._services, self._access, user.id, report)
+        return web.json_response(owntracks.commands_for(update))
 
     async def _healthz(self, _request: web.Request) -> web.Response:
         troubles = await self._health.troubles()

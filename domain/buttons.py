@@ -150,6 +150,46 @@ class Choose(Press):
         return self.action, READING, int(self.asked_at.timestamp()), self.position
 
 
+@dataclass(frozen=True)
+class ShowUsers(Press):
+    page: int
+
+    def parts(self) -> tuple[object, ...]:
+        return "users", self.page
+
+
+@dataclass(frozen=True)
+class RemoveUser(Press):
+    """Asks first. The button under that question has the time at which it was asked."""
+
+    user_id: int
+    asked_at: datetime | None = None
+
+    def parts(self) -> tuple[object, ...]:
+        return "remove", self.user_id, *([int(self.asked_at.timestamp())] if self.asked_at else [])
+
+
+@dataclass(frozen=True)
+class SendLinkCode(Press):
+    """Goes on with a link code, for a sender who has something of their own to share."""
+
+    code: str
+
+    def parts(self) -> tuple[object, ...]:
+        return "link", "code", self.code
+
+
+@dataclass(frozen=True)
+class AnswerLink(Press):
+    """The holder's answer to an app that has sent their link code."""
+
+    is_accepted: bool
+    token: int
+
+    def parts(self) -> tuple[object, ...]:
+        return "link" if self.is_accepted else "dismiss", "request", self.token
+
+
 def _moment(seconds: str) -> datetime:
     return datetime.fromtimestamp(int(seconds), UTC)
 
@@ -168,6 +208,10 @@ _FORMS: dict[str, Callable[..., Press]] = {
     f"([a-z]+):{READING}:{_TIME}:{_ID}": lambda action, at, position: Choose(action, _moment(at), int(position)),
     f"pin:{_ID}:(.*)": lambda key, zone: Pin(int(key), zone),
     f"{RESTORE}:{_ID}": lambda token: Restore(int(token)),
+    f"users:{_ID}": lambda page: ShowUsers(int(page)),
+    f"remove:{_ID}(?::{_TIME})?": lambda key, at: RemoveUser(int(key), _moment(at) if at else None),
+    "link:code:([0-9a-f]+)": SendLinkCode,
+    f"(link|dismiss):request:{_ID}": lambda action, token: AnswerLink(action == "link", int(token)),
 }
 
 

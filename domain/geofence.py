@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -47,6 +48,25 @@ class Place:
     searched_area: Point | None = None
     search_at: datetime | None = None
     failures: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Circle:
+    """One point of a place, for a phone to watch."""
+
+    key: int  # changes when the circle does. It passes for a past Unix time, which is how OwnTracks tells them apart
+    place_id: int
+    name: str
+    centre: Point
+    radius: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Watched:
+    """The circles that the user's phone has been given."""
+
+    keys: frozenset[int] = frozenset()
+    sent_at: datetime | None = None  # when it was last given them all
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +116,17 @@ class Fences:
         for index in np.flatnonzero(np.abs(distances - limits) <= limits * SPHERE_ERROR):
             distances[index] = metres_between(fix.point, self._points[index])
         return frozenset(self._ids[distances <= limits].tolist())
+
+    def nearest(self, point: Point, most: int) -> list[Circle]:
+        return [self._circle(index) for index in np.argsort(self._rough_distances(point) - self._radii)[:most].tolist()]
+
+    def circle(self, key: int) -> Circle | None:
+        return next((each for each in map(self._circle, range(len(self._points))) if each.key == key), None)
+
+    def _circle(self, index: int) -> Circle:
+        place, centre = self.places[int(self._ids[index])], self._points[index]
+        key = 10**9 + crc32(f"{place.id} {place.name} {centre.lat} {centre.lon} {place.radius}".encode()) % 2**29
+        return Circle(key=key, place_id=place.id, name=place.name, centre=centre, radius=place.radius)
 
     def _rough_distances(self, point: Point) -> np.ndarray:
         lat, lon = np.radians(point)

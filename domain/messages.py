@@ -40,6 +40,8 @@ class Location:
     live: bool = False
     live_until: datetime | None = None
     ended: bool = False  # the last fix of a live share
+    crossed: int | None = None  # the id of a place whose edge the phone itself saw crossed
+    is_leaving: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +70,11 @@ class Incoming:
         """A content-free name for a message in this chat."""
         parts = (self.address.platform, self.address.chat, message_id, event_id)
         return sha256("\n".join(parts).encode()).hexdigest()[:32]
+
+    @property
+    def sender_name(self) -> str:
+        """As KEPT_ALLOWED_USERS has it."""
+        return f"{self.address.platform}:{self.sender}"
 
     @property
     def message_key(self) -> str:

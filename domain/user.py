@@ -5,7 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
-from domain.geofence import Whereabouts
+from domain.geofence import Watched, Whereabouts
 from domain.quiet_hours import QuietHours
 
 
@@ -18,6 +18,22 @@ class Language(StrEnum):
 class Address:
     platform: str
     chat: str
+
+
+class Standing(StrEnum):
+    IN = "in"
+    REMOVED = "removed"  # by the owner, until they are invited again
+    DELISTED = "delisted"  # taken off the operator's list, until they are on it again or invited
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkRequest:
+    """An app that has sent this account's link code, and waits for the holder's button."""
+
+    token: int
+    address: Address
+    sender: str
+    expires_at: datetime
 
 
 class Asked(StrEnum):
@@ -85,6 +101,16 @@ class User:
     revision: int = 0  # raised by every change to their memories
     linked_revision: int = 0  # the one from which their links were derived
     erasures: int = 0  # raised by forgetting, which a cache cannot learn of from the rows that remain
+    joined_at: datetime | None = None
+    standing: Standing = Standing.IN
+    holder: str | None = None  # among linked identities, the one whose memories these are: "telegram:123"
+    owned_through: str | None = None  # and the one that became the owner
+    link_request: LinkRequest | None = None
+    watched: Watched = field(default_factory=Watched)
+
+    @property
+    def is_out(self) -> bool:
+        return self.standing is not Standing.IN
 
     @property
     def zone(self) -> ZoneInfo:

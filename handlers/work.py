@@ -68,8 +68,8 @@ class Work:
         return new
 
     async def finish(self) -> None:
-        """Queues the reply, if anything was said, and saves the user."""
-        if self.reply.text:
+        """Queues the reply, if anything was said, and saves the user. One who is out is told nothing unasked."""
+        if self.reply.text and (self.cause or not self.user.is_out):
             await self._send_reply()
         await users.save(self.user)
 
@@ -78,7 +78,7 @@ class Work:
         if self.changes:
             self.step = await undo.record(self.user.id, self.changes, self.now)
             reply.offer(Undo(self.step).button(self.words("button_undo")))
-        if self.user.is_private:
+        if self.user.is_private and not self.user.is_out:
             reply.tell("private_is_on")
         await outbox.add_reply(None if self.is_erased else self.user.id, self.address, reply.message(self.cause))
         if self.cause:  # what Kept says unasked does not move the conversation on

@@ -3,13 +3,13 @@
 A new field takes a key here, and a default for the rows that lack it. A renamed field keeps its key: see `Shape`.
 """
 
-from domain.geofence import Fix, Place, Whereabouts
+from domain.geofence import Fix, Place, Watched, Whereabouts
 from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Trigger
 from domain.messages import Button, Document, Incoming, Location, Outgoing, Upload, Voice
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import Repeat
-from domain.user import Address, Dialogue, Question, User
+from domain.user import Address, Dialogue, LinkRequest, Question, User
 from storage.codec import Codec, Shape
 
 SHAPES: dict[type, Shape] = {
@@ -17,8 +17,10 @@ SHAPES: dict[type, Shape] = {
     User: Shape(
         "id zone_name address zone_chosen language language_fixed traditional quiet is_owner is_private dialogue"
         " whereabouts sharing_until places_version last_number model_day model_reads revision linked_revision erasures"
-        " knows_reader_is_coming"
+        " knows_reader_is_coming joined_at standing holder owned_through link_request watched"
     ),
+    LinkRequest: Shape("token address sender expires_at"),
+    Watched: Shape("keys sent_at"),
     Address: Shape("platform chat"),
     QuietHours: Shape("start end"),
     Dialogue: Shape("focus focus_at pinged pinged_at question"),
@@ -51,7 +53,7 @@ SHAPES: dict[type, Shape] = {
     ),
     Voice: Shape("reference seconds size"),
     Upload: Shape("reference name size"),
-    Location: Shape("lat lon accuracy title live live_until ended"),
+    Location: Shape("lat lon accuracy title live live_until ended crossed is_leaving"),
     # outbox.reply
     Outgoing: Shape("text buttons file is_digest is_ping silent replaces reply_to cause memory_ids related_ids"),
     Button: Shape("action label argument"),

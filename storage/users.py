@@ -1,14 +1,19 @@
 """Users, the identities that lead to them, and the codes and secrets that they are given, stored only as digests."""
 
 import secrets
+import sqlite3
 from collections.abc import Collection
+from contextlib import closing
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from hashlib import sha256
+from pathlib import Path
 
 from domain.user import Address, User
 from storage import sql
+from storage.codec import LARGEST_ID
+from storage.database import DatabaseProblem
 from storage.shapes import dump, parse
 from storage.tables import CodeRow, IdentityRow, InboxRow, OutboxRow, PersonRow, PlaceRow, UserRow
 
@@ -60,7 +65,7 @@ async def _read(user_id: int, locking: str = "") -> User | None:
 
 
 async def get(user_id: int) -> User | None:
-    return await _read(user_id)
+    return await _read(user_id) if user_id <= LARGEST_ID else None
 
 
 async def lock(user_id: int) -> User | None:
@@ -103,14 +108,28 @@ async def has_owner() -> bool:
     return await UserRow.exists(is_owner=True)
 
 
-async def owners() -> list[tuple[User, list[Address]]]:
+async def owners_and_addresses() -> list[tuple[User, list[Address]]]:
     """Each with where they can be reached, the app last used first."""
     found = []
-    for (key,) in await UserRow.filter(is_owner=True).values_list("id"):
+    for key in await owners():
         if user := await get(key):
             others = (each.address for each in await identities(key) if not each.gone)
             found.append((user, list(dict.fromkeys([user.address, *others]))))
     return found
+
+
+async def owners() -> list[int]:
+    return [key for (key,) in await UserRow.filter(is_owner=True).values_list("id")]
+
+
+async def count() -> int:
+    return await UserRow.all().count()
+
+
+async def in_order(*, skip: int, limit: int) -> list[User]:
+    """The oldest first."""
+    rows = await UserRow.all().order_by("id").offset(skip).limit(limit)
+    return [_user(row.id, row.detail, row.is_owner, row.sharing_until) for row in rows]
 
 
 async def identity(platform: str, sender: str) -> Identity | None:
@@ -157,6 +176,31 @@ async def new_code(meaning: Code, expires_at: datetime | None = None) -> str:
 
 async def drop_codes(meaning: Code) -> None:
     await CodeRow.filter(purpose=meaning.purpose, user_id=meaning.user_id).delete()
+
+
+async def count_codes(meaning: Code, now: datetime) -> int:
+    return await CodeRow.filter(purpose=meaning.purpose, user_id=meaning.user_id, expires_at__gt=now).count()
+
+
+async def new_owner_code(expires_at: datetime | None = None) -> str:
+    """Earlier ones stop working."""
+    await drop_codes(Code(Purpose.OWNER, None))
+    return await new_code(Code(Purpose.OWNER, None), expires_at)
+
+
+def new_owner_code_in(path: Path, expires_at: datetime) -> str:
+    """The same, straight into an SQLite file, which a running Kept lets no other process open in the usual way."""
+    if not path.is_file():
+        raise DatabaseProblem(f"There is no database at {path}. Check KEPT_DATABASE_URL.")
+    code = secrets.token_hex(CODE_BYTES)
+    row = (_digest(code), Purpose.OWNER, expires_at.astimezone(UTC).isoformat(" "))
+    try:
+        with closing(sqlite3.connect(path, timeout=30)) as file, file:
+            file.execute("DELETE FROM codes WHERE purpose = ?", [Purpose.OWNER])
+            file.execute("INSERT INTO codes (digest, purpose, expires_at) VALUES (?, ?, ?)", row)
+    except sqlite3.Error as error:
+        raise DatabaseProblem(f"Cannot write to the database ({path}): {error}") from None
+    return code
 
 
 async def find_code(code: str, now: datetime, *purposes: Purpose) -> Code | None:

@@ -81,6 +81,7 @@ async def sunday(week):
     for event in (tap, replace(tap, event_id="again")):
         assert [each.next for each in await week.take(event)] == ["09-21 08:50"]
     await week.send(text=(await week.say("/link", "09:20")).text.splitlines()[-1], **WORK)
+    await week.send(press="link")
     assert (await week.say("今天有啥", **WORK)).texts == ["吃药"]
     review = await week.say("下午三点跟设计过稿", "09:30", **WORK)
     moved = await week.say("不对，是四点", **WORK)

@@ -1,5 +1,7 @@
 """/calendar and /owntracks: private addresses on Kept's HTTP server, and taking them back."""
 
+from dataclasses import replace
+
 from handlers.account.switches import OFF
 from handlers.work import Work
 from storage import users
@@ -23,4 +25,6 @@ async def command(work: Work, purpose: Purpose, argument: str, web_url: str | No
     elif web_url is None:
         work.reply.tell("needs_server")
     else:
+        if purpose is Purpose.OWNTRACKS:  # it may be for a new phone, which has no circles
+            work.user = replace(work.user, watched=replace(work.user.watched, sent_at=None))
         work.reply.tell(f"{purpose}_address", url=web_url + _PATHS[purpose].format(await users.new_code(meaning)))

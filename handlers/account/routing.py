@@ -3,7 +3,9 @@
 from dataclasses import replace
 from datetime import datetime
 
+from domain.messages import Outgoing
 from domain.user import Address, User
+from handlers.wording.words import Words
 from storage import outbox, users
 from storage.users import Identity
 
@@ -14,6 +16,11 @@ async def direct(user: User, address: Address, now: datetime) -> User:
     await users.save(user := replace(user, address=address))
     await outbox.release_pings(user.id, address, now)
     return user
+
+
+async def notify(user: User, now: datetime, key: str, *, at: Address | None = None, **values: object) -> None:
+    """Tells a user of what someone else has done, where their pings go unless `at` says otherwise."""
+    await outbox.add_reply(user.id, at or user.address, Outgoing(text=Words.of(user, now)(key, **values)))
 
 
 async def note_use(user: User, identity: Identity, now: datetime) -> None:

@@ -1,13 +1,14 @@
 """The user's clock, quiet hours and language."""
 
 from dataclasses import replace
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
-from domain.buttons import Pin
-from domain.memory import LIVE, MemoryType, Status, Urgency
+from domain.memory import LIVE, MemoryType, Status
 from domain.quiet_hours import QuietHours
 from domain.user import Asked, Language
+from handlers.account import doses
 from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import memories, outbox
@@ -46,37 +47,34 @@ async def told_zone(work: Work, name: str) -> None:
 
 async def choose_zone(work: Work, zone: str) -> None:
     await set_zone(work, zone, undoable=work.user.zone_chosen)
-    work.reply.tell("zone_is", zone=zone_label(zone), when=work.words.when(work.now))
 
 
 async def travel(work: Work, zone: str) -> bool:
     """Moves the user to the zone they are in, unless its clock is the one they have."""
-    old, new = work.user.zone, ZoneInfo(zone)
-    if work.now.astimezone(old).utcoffset() == work.now.astimezone(new).utcoffset():
+    if _agree(work.user.zone, ZoneInfo(zone), work.now):
         return False
-    await set_zone(work, zone)
-    words = work.words
-    work.reply.tell("travelled", city=words.city(zone), when=words.when(work.now))
-    for memory in await memories.of_types(work.user.id, [MemoryType.RECURRING]):
-        clock = memory.clock
-        if memory.urgency is Urgency.URGENT and clock and clock.repeat and not (clock.zone or clock.repeat.step):
-            home, here = words.city(old.key), words.city(zone)
-            work.reply.say(words("which_clock", label=wording.label(memory), old=home, new=here), memory)
-            work.reply.offer(
-                Pin(memory.id, old.key).button(f"#{memory.number} {words('button_clock', city=home)}"),
-                Pin(memory.id).button(f"#{memory.number} {words('button_clock', city=here)}"),
-            )
+    await set_zone(work, zone, heading="travelled")
     return True
 
 
-async def set_zone(work: Work, zone: str, *, undoable: bool = True) -> None:
+def _agree(one: ZoneInfo, other: ZoneInfo, now: datetime) -> bool:
+    return now.astimezone(one).utcoffset() == now.astimezone(other).utcoffset()
+
+
+async def set_zone(work: Work, zone: str, *, undoable: bool = True, heading: str = "zone_is") -> None:
+    """Says so, and what that does to each medicine."""
     old = work.user.zone
     work.user = replace(work.user, zone_name=zone, zone_chosen=True)
+    work.reply.tell(heading, zone=zone_label(zone), city=work.words.city(zone), when=work.words.when(work.now))
     if zone == old.key:
         return
     for memory in await memories.of_types(work.user.id, [MemoryType.RECURRING], (*LIVE, Status.PAUSED)):
         if (moved := lifecycle.rezoned(memory, old, work.user.zone, work.now)) != memory:
-            await work.change(memory, moved, undoable=False)
+            moved = await work.change(memory, moved, undoable=False)
+        if doses.is_medicine(moved) and (moved.next_at != memory.next_at or not _agree(old, work.user.zone, work.now)):
+            await doses.tell_next(work, memory, moved)
+            if undoable:  # rather than the first choice of a zone, or an undo
+                doses.ask_which_clock(work, moved, old.key)
     await outbox.release_pings(work.user.id, work.user.address, work.now)
     if undoable:
         work.changes.append(Change(zone_before=old.key))

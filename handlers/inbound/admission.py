@@ -1,13 +1,14 @@
 """Who may come in, and the commit that must precede telling the platform that an event arrived."""
 
 import logging
-import secrets
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from domain.messages import Incoming, Location, Outgoing
+from domain import buttons
+from domain.buttons import ConfirmAll, Dismiss
+from domain.messages import Incoming, Outgoing
 from domain.user import Language, User
-from handlers.account import routing
+from handlers.account import linking, membership, routing
 from handlers.inbound import normalization, slash_commands
 from handlers.services import Services
 from handlers.wording.words import Words, template
@@ -17,7 +18,6 @@ from storage.users import Code, Identity, Purpose
 from understanding.text import clean, fold, language_of
 
 log = logging.getLogger(__name__)
-_REDEEMS = {"start": (Purpose.OWNER, Purpose.INVITE), "link": (Purpose.LINK,)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ class Access:
 
 
 async def receive(services: Services, access: Access, event: Incoming) -> Outgoing | None:
-    """Returns what to tell a stranger, who is stored nowhere. Once this returns, the event is safe."""
+    """Returns what to tell someone who is not let in. Otherwise, once this returns, the event is safe."""
     return await services.database.transact(
         lambda: _receive(services, access, normalization.cleaned(event, access.gcj02_sources))
     )
@@ -47,10 +47,7 @@ async def owner_code(services: Services) -> str | None:
     """A fresh code that makes its user the owner, if there is none yet. Earlier ones stop working."""
 
     async def issue() -> str | None:
-        if await users.has_owner():
-            return None
-        await users.drop_codes(Code(Purpose.OWNER, None))
-        return await users.new_code(Code(Purpose.OWNER, None))
+        return None if await users.has_owner() else await users.new_owner_code()
 
     return await services.database.transact(issue)
 
@@ -62,30 +59,15 @@ async def holder_of(secret: str, purpose: Purpose, access: Access, now: datetime
     return user if user and await _is_let_in(user, access) else None
 
 
-async def receive_fix(services: Services, access: Access, user: User, location: Location, at: datetime) -> None:
-    """From OwnTracks. Whatever Kept has to say about it goes where the user's pings go."""
-    event = Incoming(
-        address=user.address,
-        sender="",
-        message_id=f"owntracks {at.timestamp():.0f}",
-        event_id=secrets.token_hex(8),  # a fix that comes twice crosses nothing the second time
-        sent_at=at,
-        location=normalization.on_gps(location, "owntracks", access.gcj02_sources),
+async def _is_let_in(user: User, access: Access, through: Identity | None = None) -> bool:
+    is_invited = through is not None and not through.by_list  # which spares most messages a query
+    return not user.is_out and (
+        is_invited or membership.is_vouched_for(await users.identities(user.id), access.allowed)
     )
-
-    async def add() -> None:
-        if await users.lock(user.id):
-            await inbox.add(user.id, event, services.clock())
-
-    await services.database.transact(add)
-
-
-async def _is_let_in(user: User, access: Access) -> bool:
-    return any(not each.by_list or each.name.lower() in access.allowed for each in await users.identities(user.id))
 
 
 async def _receive(services: Services, access: Access, event: Incoming) -> Outgoing | None:
-    now, platform = services.clock(), event.address.platform
+    now, is_open = services.clock(), event.address.platform in access.open_platforms
     identity, user = await _sender_of(event)
     if await inbox.has_seen(event.event_key):
         await _note_redelivery(services, user, event)
@@ -94,25 +76,42 @@ async def _receive(services: Services, access: Access, event: Incoming) -> Outgo
         if user and identity:
             await _take_notice(user, identity, event, now)
         return None
-    is_let_in = user is not None and identity is not None and (not identity.by_list or await _is_let_in(user, access))
-    is_listed = f"{platform}:{event.sender}".lower() in access.allowed
+    is_let_in = user is not None and await _is_let_in(user, access, identity)
     command = slash_commands.parse(event.text)
     name, code = (command.name, fold(command.argument)) if command else ("", "")
-    meaning = await users.find_code(code, now, *_REDEEMS[name]) if code and name in _REDEEMS else None
-    purpose = meaning.purpose if meaning else None
-    if (purpose is Purpose.OWNER or (purpose is Purpose.INVITE and not is_let_in)) and await users.spend_code(code):
-        user = await _admit(access, event, user, by_list=False, is_owner=purpose is Purpose.OWNER)
-    elif is_let_in and user and identity:
+    is_code = bool(code) and name == "start"
+    meaning = await users.find_code(code, now, Purpose.OWNER, Purpose.INVITE) if is_code else None
+    if meaning and (meaning.purpose is Purpose.OWNER or not is_let_in) and await users.spend_code(code):
+        is_known, user = user is not None, await _admit_by_code(access, event, user, meaning, now)
+        if is_known:
+            return None  # they need no introduction
+    elif user and identity and (is_let_in or _is_leaving(event)):
         if identity.gone or not event.is_live_fix:
             await routing.note_use(user, identity, now)
-    elif is_listed or purpose is Purpose.LINK or platform in access.open_platforms:
-        # A link code lets this one message in. The rest follows from the account that it joins.
-        user = await _admit(access, event, user, by_list=platform not in access.open_platforms, is_owner=False)
+    elif user:
+        key = "bad_code" if is_code else "is_out"
+        return None if event.edited or event.is_live_fix else Outgoing(text=Words.of(user, now)(key))
+    elif is_open or event.sender_name.lower() in access.allowed:
+        user = await _new_user(access, event, now)
+        await users.save_identity(_identity(user, event, by_list=not is_open))
+    elif event.edited:
+        return None
+    elif code and name == "link":
+        return _notice(await linking.redeem_for_stranger(event, code, now), event)
     else:
-        key = "stranger" if not code or name not in _REDEEMS else "bad_code" if name == "start" else "link_bad_code"
-        return None if event.edited else _notice(key, event)
+        return _notice("bad_code" if is_code else "stranger", event)
     await inbox.add(user.id, replace(event, text="/start") if name == "start" else event, now)
     return None
+
+
+def _is_leaving(event: Incoming) -> bool:
+    """Whether it exports or erases the account, which is all that a user who is out may do."""
+    if event.press:
+        pressed = buttons.parse(event.press)
+        return isinstance(pressed, Dismiss) or (isinstance(pressed, ConfirmAll) and pressed.action == "forget")
+    command = slash_commands.parse(event.text)
+    is_typed = not (event.edited or event.forwarded_from or event.voice or event.file)
+    return is_typed and command is not None and slash_commands.works_when_out(command)
 
 
 async def _sender_of(event: Incoming) -> tuple[Identity | None, User | None]:
@@ -144,22 +143,38 @@ async def _note_redelivery(services: Services, user: User | None, event: Incomin
     log.info("Event %s: %s", event.event_key[:8], result)
 
 
-async def _admit(access: Access, event: Incoming, user: User | None, *, by_list: bool, is_owner: bool) -> User:
-    if user is None:
-        user = await users.create(
-            User(
-                id=0,
-                address=event.address,
-                zone_name=access.default_zone,
-                zone_chosen=event.address.platform in access.open_platforms,
-                language=_language(event),
-                traditional=event.locale.lower().replace("_", "-") in ("zh-hant", "zh-tw", "zh-hk"),
-            )
-        )
-    if is_owner:
-        await users.save(user := replace(user, is_owner=True))
-    await users.save_identity(Identity(user_id=user.id, address=event.address, sender=event.sender, by_list=by_list))
+async def _admit_by_code(access: Access, event: Incoming, known: User | None, meaning: Code, now: datetime) -> User:
+    user = known or await _new_user(access, event, now)
+    await users.save_identity(identity := _identity(user, event, by_list=False))
+    if event.address.platform != routing.TERMINAL:
+        user = await routing.direct(user, event.address, now)
+    if user.is_out or (known and meaning.purpose is Purpose.INVITE):
+        user = await membership.let_back(user, now)
+    if meaning.purpose is Purpose.OWNER:
+        if known or await users.has_owner():
+            await routing.notify(user, now, "owner_now", at=event.address)
+        user = await membership.make_owner(user, identity, now)
+    elif meaning.user_id and (inviter := await users.get(meaning.user_id)):
+        await routing.notify(inviter, now, "invitation_used", name=identity.name)
     return user
+
+
+async def _new_user(access: Access, event: Incoming, now: datetime) -> User:
+    return await users.create(
+        User(
+            id=0,
+            address=event.address,
+            zone_name=access.default_zone,
+            zone_chosen=event.address.platform in access.open_platforms,
+            language=_language(event),
+            traditional=event.locale.lower().replace("_", "-") in ("zh-hant", "zh-tw", "zh-hk"),
+            joined_at=now,
+        )
+    )
+
+
+def _identity(user: User, event: Incoming, *, by_list: bool) -> Identity:
+    return Identity(user_id=user.id, address=event.address, sender=event.sender, by_list=by_list)
 
 
 def _language(event: Incoming) -> Language:
@@ -168,4 +183,4 @@ def _language(event: Incoming) -> Language:
 
 
 def _notice(key: str, event: Incoming) -> Outgoing:
-    return Outgoing(text=template(key, _language(event)).format(id=f"{event.address.platform}:{event.sender}"))
+    return Outgoing(text=template(key, _language(event)).format(id=event.sender_name))

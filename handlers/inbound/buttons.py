@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from domain import lifecycle
 from domain.buttons import (
+    AnswerLink,
     AnswerPing,
     Choose,
     ConfirmAll,
@@ -14,13 +15,17 @@ from domain.buttons import (
     OnMemory,
     Pin,
     Press,
+    RemoveUser,
     SamePerson,
+    SendLinkCode,
     ShowList,
+    ShowUsers,
     SnoozePing,
     Undo,
 )
 from domain.memory import Memory, Occurrence, Outcome
-from domain.user import Asked
+from domain.user import Asked, Question
+from handlers.account import linking, owner
 from handlers.answers import listing
 from handlers.inbound import choices, execution
 from handlers.memories import completion, fact_versions, forgetting, rescheduling, undoing
@@ -82,6 +87,25 @@ async def _press(turn: Turn, pressed: Press | None) -> None:
         case Pin(memory_id, zone) if not zone or zone_named(zone):
             await rescheduling.pin(turn, await _memory(turn, memory_id, live=True), zone_named(zone) if zone else None)
         case _:
+            await _on_the_account(turn, pressed)
+
+
+async def _on_the_account(turn: Turn, pressed: Press | None) -> None:
+    match pressed:
+        case SendLinkCode(code):
+            await linking.redeem(turn, code, is_confirmed=True)
+        case AnswerLink():
+            if not await linking.answer(turn, pressed):
+                raise Stale
+        case ShowUsers(page) if turn.user.is_owner:
+            turn.reply.replaces = turn.event.message_id
+            await owner.show(turn, page)
+        case RemoveUser(user_id, None) if turn.user.is_owner:
+            await owner.ask_to_remove(turn, user_id)
+        case RemoveUser(user_id) if turn.user.is_owner:
+            _question_confirmed_by(turn, pressed)
+            await owner.remove(turn, user_id)
+        case _:
             raise Stale
 
 
@@ -97,11 +121,16 @@ def _has_lapsed(turn: Turn) -> bool:
     return question is None or (question.about is Asked.CONFIRM and turn.now - question.asked_at > CONFIRM_WITHIN)
 
 
-async def _confirmed(turn: Turn, pressed: ConfirmAll) -> None:
+def _question_confirmed_by(turn: Turn, pressed: Press) -> Question:
     question = turn.user.dialogue.question
     is_current = question and question.about is Asked.CONFIRM and pressed.data in question.presses
     if not question or not is_current or _has_lapsed(turn):
         raise Stale
+    return question
+
+
+async def _confirmed(turn: Turn, pressed: ConfirmAll) -> None:
+    question = _question_confirmed_by(turn, pressed)
     if pressed.action == "forget":
         await forgetting.erase_account(turn)
     for memory in await turn.load(*question.memory_ids):

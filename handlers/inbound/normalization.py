@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from eviltransform import gcj2wgs_exact
+from eviltransform import gcj2wgs_exact, wgs2gcj
 
 from domain.geofence import Point
 from domain.messages import Incoming, Location
@@ -21,6 +21,11 @@ def on_gps(location: Location, platform: str, gcj02_sources: frozenset[str]) -> 
         else (location.lat, location.lon)
     )
     return replace(location, lat=lat, lon=lon, title=location.title and clean(location.title))
+
+
+def off_gps(point: Point, platform: str, gcj02_sources: frozenset[str]) -> Point:
+    """As that platform's live fixes would give it."""
+    return Point(*wgs2gcj(*point)) if {platform, f"{platform}:live"} & gcj02_sources else point
 
 
 def cleaned(event: Incoming, gcj02_sources: frozenset[str]) -> Incoming:

@@ -66,7 +66,9 @@ async def _in_private(services: Services, user: User, index: SearchIndex, event:
     if event.edited or event.forwarded_from or not 0 < len(event.text) < 100:
         return private_mode.turn_away
     if command := slash_commands.parse(event.text):
-        is_allowed = slash_commands.works_in_private(command)
+        is_allowed = slash_commands.works_in_private(command) or (
+            user.is_out and slash_commands.works_when_out(command)
+        )
         return await slash_commands.prepare(services, user, index, command) if is_allowed else private_mode.turn_away
     shown = await situation.of_the_last_ping(user, event)
     commands = (await services.reader.read(shown, built_in_only=True)).settled if shown.ringing else []

@@ -2,10 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 from domain.user import User
-from handlers.account import feeds, linking, private_mode, settings
+from handlers.account import feeds, linking, owner, private_mode, settings
 from handlers.answers import about, answering, listing
 from handlers.files import calendar, exporting, map_page
 from handlers.inbound import choices, execution
@@ -16,13 +15,12 @@ from handlers.services import Services
 from handlers.triggers import places
 from handlers.turn import Job, Turn, knowing, refusal
 from handlers.work import Result
-from storage import users
-from storage.users import Code, Purpose
+from storage.users import Purpose
 from understanding.commands import Complete, Forget, Pause, Resume, Search, Undo
 from understanding.situation import numbers_of
 from understanding.text import fold, has_han, pattern
 
-INVITATION_LASTS = timedelta(days=7)
+_EVERYTHING = "all|everything|全部|所有"
 _COMMAND = pattern(r"(?s)/(?P<name>[a-z]+)(?:@\w+)?(?![a-z_/])\s*(?P<argument>.*)")
 _NUMBERS = pattern(r"(?:#?(?P<number>\d{1,30})(?!\d)[ ,、]*)+")
 _NUMBER_AND_WORDS = pattern(r"(?s)#?(?P<number>\d{1,30})\b[ :,]*(?P<words>.+)")
@@ -52,6 +50,7 @@ class SlashCommand:
     prepare: Callable[[Request], Awaitable[Job]]
     in_menu: bool = False
     in_private: str = "(?!)"  # the arguments with which it works in private mode
+    when_out: str = "(?!)"  # and for a user who has been removed
 
 
 def parse(text: str) -> Invocation | None:
@@ -71,6 +70,11 @@ async def prepare(services: Services, user: User, index: SearchIndex, invoked: I
 def works_in_private(invoked: Invocation) -> bool:
     command = TABLE.get(invoked.name)
     return bool(command and pattern(command.in_private).fullmatch(fold(invoked.argument)))
+
+
+def works_when_out(invoked: Invocation) -> bool:
+    command = TABLE.get(invoked.name)
+    return bool(command and pattern(command.when_out).fullmatch(fold(invoked.argument)))
 
 
 def _telling(key: str, **values: object) -> Job:
@@ -160,7 +164,7 @@ async def _forget(turn: Turn, argument: str) -> None:
     _follow_chinese(turn, argument)
     if not argument:
         turn.reply.tell("forget_usage")
-    elif fold(argument) in ("all", "everything", "全部", "所有"):
+    elif pattern(_EVERYTHING).fullmatch(fold(argument)):
         await forgetting.ask_about_all(turn)
     else:
         await execution.carry_out(turn, Forget(targets=_numbers(argument) or Search(argument), is_confirmed=True))
@@ -202,14 +206,7 @@ async def _about(request: Request) -> Job:
 
 
 async def _invite(request: Request) -> Job:
-    async def invite(turn: Turn) -> None:
-        if not turn.user.is_owner:
-            turn.reply.tell("owner_only")
-            return
-        code = await users.new_code(Code(Purpose.INVITE, turn.user.id), turn.now + INVITATION_LASTS)
-        turn.reply.tell("invite", link=request.services.platforms[turn.address.platform].invitation(code))
-
-    return invite
+    return lambda turn: owner.invite(turn, request.argument, request.services.platforms[turn.address.platform])
 
 
 _ANY = "(?s).*"
@@ -217,7 +214,7 @@ TABLE = {
     "list": SlashCommand(_at_once(listing.command), in_menu=True),
     "find": SlashCommand(_find, in_menu=True),
     "undo": SlashCommand(_at_once(_undo), in_menu=True),
-    "forget": SlashCommand(_at_once(_forget), in_menu=True, in_private=r"all|[#\d ,]+"),
+    "forget": SlashCommand(_at_once(_forget), in_menu=True, in_private=r"all|[#\d ,]+", when_out=_EVERYTHING),
     "help": SlashCommand(_at_once(_help), in_menu=True, in_private=_ANY),
     "start": SlashCommand(_at_once(settings.start), in_private=_ANY),
     "done": SlashCommand(_at_once(_done)),
@@ -231,9 +228,10 @@ TABLE = {
     "timezone": SlashCommand(_at_once(settings.timezone), in_private=_ANY),
     "quiet": SlashCommand(_at_once(settings.quiet), in_private=_ANY),
     "private": SlashCommand(_at_once(private_mode.switch), in_private=_ANY),
-    "export": SlashCommand(_export),
+    "export": SlashCommand(_export, when_out=_ANY),
     "link": SlashCommand(_at_once(linking.command), in_private=_ANY),
     "invite": SlashCommand(_invite),
+    "users": SlashCommand(_at_once(owner.users_command)),
     "calendar": SlashCommand(_calendar),
     "owntracks": SlashCommand(_owntracks),
 }

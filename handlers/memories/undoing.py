@@ -11,7 +11,6 @@ from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import pieces, undo
 from storage.undo import Change
-from understanding.when.zones import zone_label
 
 
 async def take_back(work: Work, step: int | None = None) -> None:
@@ -27,7 +26,6 @@ async def take_back(work: Work, step: int | None = None) -> None:
     for change in reversed(changes):
         if change.zone_before:
             await settings.set_zone(work, change.zone_before, undoable=False)
-            work.reply.tell("zone_is", zone=zone_label(work.user.zone_name), when=work.words.when(work.now))
         if change.quiet_before:
             await settings.set_quiet(work, change.quiet_before, undoable=False)
         await places.restore(work, change)

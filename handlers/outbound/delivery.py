@@ -145,7 +145,7 @@ async def _next(address: Address, now: datetime) -> Delivery | None:
 
 
 def _verdict(user: User, rung: Rung | None, ping: Ping, now: datetime) -> Verdict:
-    if rung is None or not rung.awaits_answer:
+    if rung is None or not rung.awaits_answer or user.is_out:
         return Verdict.DROP
     clock = rung.memory.clock
     if clock and clock.next_at and clock.next_at <= now:

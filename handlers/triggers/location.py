@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from domain.geofence import Fences, Fix, Origin, Place, Point, is_usable
+from domain.geofence import Fences, Fix, Origin, Place, Point, Whereabouts, is_usable
 from domain.memory import Reason, Trigger, TriggerKind
 from domain.messages import Location
 from domain.user import Asked, User
@@ -55,7 +55,7 @@ def _update(work: Work, **changes: object) -> None:
 async def _pin(turn: Turn, fix: Fix, fences: Fences) -> None:
     _update(turn, pin=fix)
     if is_usable(fix, turn.user.whereabouts.fix, turn.now) and not turn.event.forwarded_from:
-        await _move_to(turn, fix, fences, Reason.PROMPTED)
+        await _move_to(turn, fix, fences, fences.inside(fix, turn.user.whereabouts.inside), Reason.PROMPTED)
     if not turn.set_off:
         turn.reply.tell("got_pin")
         turn.reply.ask(Asked.PLACE_NAME)
@@ -64,7 +64,7 @@ async def _pin(turn: Turn, fix: Fix, fences: Fences) -> None:
 async def _live(work: Work, location: Location, fix: Fix, fences: Fences, zone: str | None) -> None:
     work.reply.silent = True
     if is_usable(fix, work.user.whereabouts.fix, work.now):
-        await _move_to(work, fix, fences, Reason.CROSSING)
+        await _move_to(work, fix, fences, _inside(location, fix, fences, work.user.whereabouts), Reason.CROSSING)
         if location.live and not work.user.whereabouts.is_live and not work.set_off:
             work.reply.tell("sharing_began")
         if location.live:
@@ -75,6 +75,14 @@ async def _live(work: Work, location: Location, fix: Fix, fences: Fences, zone: 
                 touch(Topic.CLOCK)
     if location.ended:
         await end_sharing(work)
+
+
+def _inside(location: Location, fix: Fix, fences: Fences, before: Whereabouts) -> frozenset[int]:
+    """The phone's word on a crossing outweighs its position, which is at the very edge or old, and may come again."""
+    inside = before.inside if fix == before.fix else fences.inside(fix, before.inside)
+    if location.crossed is None or location.crossed not in fences.places:
+        return inside
+    return inside - {location.crossed} if location.is_leaving else inside | {location.crossed}
 
 
 async def _follow_zone(work: Work, zone: str | None) -> None:
@@ -94,9 +102,8 @@ async def end_sharing(work: Work) -> None:
         work.reply.tell("sharing_ended", n=len(waiting))
 
 
-async def _move_to(work: Work, fix: Fix, fences: Fences, reason: Reason) -> None:
+async def _move_to(work: Work, fix: Fix, fences: Fences, inside: frozenset[int], reason: Reason) -> None:
     before = work.user.whereabouts
-    inside = fences.inside(fix, before.inside)
     _update(work, fix=fix, inside=inside)
     if before.fix is None or before.fix.point.area != fix.point.area:
         await _search_around(work, fences, fix.point.area)

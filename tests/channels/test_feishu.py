@@ -21,6 +21,7 @@ def post(*lines, **more):
 async def link(feishu, telegram, user):
     await feishu.text("/link")
     telegram.message(user, text=(await feishu.shows("/link "))["text"].splitlines()[-1])
+    await feishu.press(await feishu.shows(f"telegram:{user}"), "link")
     await telegram.shows("🔗", user=user)
 
 
@@ -43,7 +44,7 @@ async def test_after_linking_both_apps_share_memories_and_each_ping_goes_to_one(
     await bot.start()
     await feishu.text("护照在书房抽屉")
     await link(feishu, telegram, 7)  # a stranger until now
-    await feishu.shows("另一个应用已关联")
+    await feishu.shows("已关联")
     telegram.message(7, text="护照在哪")
     await telegram.shows("书房抽屉", user=7)
     telegram.message(7, text="一秒后提醒我浇花")

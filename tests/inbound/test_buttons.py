@@ -1,4 +1,4 @@
-"""Buttons stay in chats, so each form that the first release sent must go on meaning the same."""
+"""Buttons stay in chats, so each form that a release has sent must go on meaning the same."""
 
 from datetime import UTC, datetime
 
@@ -26,11 +26,17 @@ SENT = {
     "pin:12:Asia/Shanghai": buttons.Pin(12, "Asia/Shanghai"),
     "pin:12:": buttons.Pin(12),
     "restore:99": buttons.Restore(99),
+    "users:2": buttons.ShowUsers(2),
+    "remove:7": buttons.RemoveUser(7),
+    "remove:7:1804726800": buttons.RemoveUser(7, THEN),
+    "link:code:0af3": buttons.SendLinkCode("0af3"),
+    "link:request:99": buttons.AnswerLink(True, 99),
+    "dismiss:request:99": buttons.AnswerLink(False, 99),
 }
 
 
 @pytest.mark.parametrize(("data", "meaning"), SENT.items())
-def test_a_button_of_the_first_release_means_what_it_did(data, meaning):
+def test_a_button_that_was_ever_sent_means_what_it_did(data, meaning):
     assert buttons.parse(data) == meaning and meaning.data == data
 
 

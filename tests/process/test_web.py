@@ -47,7 +47,7 @@ async def test_owntracks_fixes_drive_the_same_fences(chat, http):
     url, said = await address(chat, "/owntracks"), []
     for point in (AWAY, HOME, HOME):
         response = await http.post(url, json=fix(chat, point))
-        assert (response.status, await response.json()) == (200, [])
+        assert response.status == 200
         said += await chat.wait(minutes=5)
     assert [(each.kind, each.texts) for each in said] == [("reply", []), ("ping", ["water the plants"])]
 
