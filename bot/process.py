@@ -22,6 +22,7 @@ from bot.loops.shell import Loops
 from bot.settings import Settings
 from bot.wiring import Models, access_for, models_for
 from domain.messages import ChannelError
+from handlers.account import membership
 from handlers.inbound import admission
 from handlers.inbound.admission import Access
 from handlers.services import Services
@@ -72,6 +73,8 @@ class Process:
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
         owner_code = await self._owner_code()
+        if any(channel.name != "terminal" for channel in self._channels):  # `kept chat` may be run without the list
+            await membership.follow_list(services, self._access.allowed)
         loops, slow = self.loops.run, partial(self.loops.run, patience=BACKGROUND_PATIENCE_SECONDS)
         intake = _start(
             loops("inbox", Topic.INBOX, self._inbox.step),

@@ -44,7 +44,7 @@ async def redeem(turn: Turn, code: str, *, is_confirmed: bool = False) -> None:
     elif not is_confirmed and (turn.user.is_owner or await memories.count(turn.user.id)):
         words = turn.words
         turn.reply.say(_question(turn.user, [each.name for each in await users.identities(issuer.id)], words))
-        turn.reply.offer(SendLinkCode(code).button(words("button_link")), Dismiss().button(words("button_no")))
+        turn.reply.offer(SendLinkCode(code).button(words("button_link")), Dismiss().button(words("button_neither")))
     elif not await users.spend_code(code):
         turn.reply.tell("link_bad_code")
     elif await _ask_holder(issuer, request := _request(turn.event, turn.now), turn.now):
@@ -69,7 +69,7 @@ async def redeem_for_stranger(event: Incoming, code: str, now: datetime) -> str:
 
 async def answer(turn: Turn, pressed: AnswerLink) -> bool:
     """False if the button is out of date, or was not pressed by the holder."""
-    request, holder = turn.user.link_request, await _who_confirms(turn.user)
+    request, holder = turn.user.link_request, await unlinking.first_chat_app(turn.user)
     if not request or request.token != pressed.token or turn.now > request.expires_at:
         return False
     if not holder or holder.name != turn.event.sender_name:
@@ -112,16 +112,9 @@ def _question(user: User, names: list[str], words: Words) -> str:
     return words("confirm_link_to_owner" if user.is_owner else "confirm_link", names=words.joined(names))
 
 
-async def _who_confirms(user: User) -> Identity | None:
-    """The holder or, since the terminal is seldom open, the first chat app that was linked to it."""
-    return next(
-        (each for each in await unlinking.holder_first(user) if each.address.platform != routing.TERMINAL), None
-    )
-
-
 async def _ask_holder(issuer: User, request: LinkRequest, now: datetime) -> bool:
     """False if there is no need: one side is the terminal, whose user has the database anyway."""
-    holder = await _who_confirms(issuer)
+    holder = await unlinking.first_chat_app(issuer)
     if holder is None or request.address.platform == routing.TERMINAL:
         return False
     await users.save(replace(issuer, link_request=request))
@@ -129,7 +122,7 @@ async def _ask_holder(issuer: User, request: LinkRequest, now: datetime) -> bool
     yes, no = AnswerLink(True, request.token), AnswerLink(False, request.token)
     question = Outgoing(
         text=_question(issuer, [f"{request.address.platform}:{request.sender}"], words),
-        buttons=((yes.button(words("button_link")), no.button(words("button_no"))),),
+        buttons=((yes.button(words("button_link")), no.button(words("button_neither"))),),
     )
     await outbox.add_reply(issuer.id, holder.address, question)
     return True

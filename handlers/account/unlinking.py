@@ -14,6 +14,11 @@ async def holder_first(user: User) -> list[Identity]:
     return sorted(await users.identities(user.id), key=lambda each: each.name != user.holder)
 
 
+async def first_chat_app(user: User) -> Identity | None:
+    """The holder or, since the terminal is seldom open, the first chat app that was linked to it."""
+    return next((each for each in await holder_first(user) if each.address.platform != routing.TERMINAL), None)
+
+
 async def with_holder_named(user: User) -> User:
     holder = (await holder_first(user))[0].name
     return replace(user, holder=holder, owned_through=(user.owned_through or holder) if user.is_owner else None)
@@ -30,7 +35,7 @@ async def unlink(turn: Turn) -> None:
         return
     for identity in leaving:
         await _detach(turn, identity)
-    turn.user = await routing.direct(turn.user, holder.address, turn.now)
+    turn.user = await routing.direct(turn.user, (await first_chat_app(turn.user) or holder).address, turn.now)
     if asker == holder.name:
         turn.reply.tell("unlinked")
         for identity in leaving:

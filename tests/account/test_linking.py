@@ -1,11 +1,12 @@
 """/link, and a recalled message. Each replay user stands for one app, unless the test names platforms."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
 from storage import users
-from tests.support.apps import app, become_owner, invitation, invite, last_line, listing
+from tests.support.apps import app, become_owner, invitation, invite, listing
 
 pytestmark = pytest.mark.both_databases
 
@@ -23,7 +24,7 @@ def work(new_chat):
 
 
 async def code_line(chat, user="me"):
-    return await last_line(chat, "/link", user)
+    return re.search(r"/link \w+", (await chat.say("/link", user=user)).text)[0]
 
 
 async def heard(chat):
@@ -119,6 +120,18 @@ async def test_the_terminal_links_without_both_having_to_be_open(new_chat, home,
     assert "🔗" in (await sender.press("link")).text
     await heard(home)
     assert (await home.say("/find one")).texts == ["one"]
+
+
+async def test_when_one_chat_app_leaves_pings_go_to_the_other_rather_than_the_terminal(new_chat, home, work):
+    terminal = app(new_chat, "terminal")
+    listing(terminal, "me")
+    await terminal.say("call the bank at 3pm")
+    await home.say(await code_line(terminal))
+    await home.press("link")
+    await link(home, to=work)
+    await work.say("/link off", user="work")
+    await heard(home)
+    assert await home.times_until("16:00") == ["03-10 15:00"]
 
 
 async def test_a_linked_app_is_let_in_only_while_its_account_is(home, work):

@@ -122,9 +122,10 @@ async def test_a_new_invitation_restores_a_user_and_sends_no_old_ping(chat):
     assert [(each.time, each.texts) for each in await chat.until("03-15 23:00")] == [("03-15 11:00", ["take my pills"])]
 
 
-async def test_revoked_invitations_let_nobody_in(chat):
+@pytest.mark.parametrize("word", ["off", "作废"])
+async def test_revoked_invitations_let_nobody_in(chat, word):
     lines = [await invitation(chat), await invitation(chat)]
-    assert "/start" not in (await chat.say("/invite off")).text
+    assert "revoked" in (await chat.say(f"/invite {word}")).text
     assert "/start" not in (await chat.say("/invite Sam")).text
     for line in lines:
         assert "revoked" in (await chat.say(line, user="sam")).text
@@ -180,6 +181,19 @@ async def test_kept_owner_recovers_a_lost_owner_while_kept_runs(bot, telegram, t
     telegram.press(await telegram.shows("telegram:9 · owner", user=9), "remove")
     telegram.press(await telegram.shows("Remove telegram:8?", user=9), "remove")
     await telegram.shows("no longer have access", user=8)
+
+
+async def test_a_start_without_a_user_on_the_list_puts_them_out(bot, telegram):
+    await bot.start()
+    telegram.message(2, text="/help")
+    await telegram.shows("/export", user=2)
+    await bot.stop()
+    bot.settings["KEPT_ALLOWED_USERS"] = "telegram:1"
+    await bot.start()
+    await telegram.shows("none of your reminders will ring", user=2)
+    telegram.message(2, text="/forget all")
+    telegram.press(await telegram.shows("cannot be undone", user=2), "forget")
+    await telegram.shows("are erased", user=2)
 
 
 async def test_kept_owner_makes_no_database_where_there_is_none(tmp_path):
