@@ -16,6 +16,7 @@ from bot.channels.base import Misconfigured
 from bot.network import proxies_in_use
 from bot.settings import Settings
 from bot.wiring import Models, feishu_for, models_for, telegram_for
+from domain.messages import ChannelError
 from storage import copies, troubles, users
 from storage.database import DatabaseInUse, DatabaseProblem, open_database, sqlite_path
 from understanding import speech

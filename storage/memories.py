@@ -167,7 +167,7 @@ async def made_by(user_id: int, message_key: str) -> list[Memory]:
 
 async def uids_and_live_texts(user_id: int) -> tuple[dict[str, int], set[str]]:
     """The first maps to ids."""
-    uids, texts, last = {}, set(), 0
+    uids, texts, last = dict[str, int](), set[str](), 0
     theirs = MemoryRow.filter(user_id=user_id).order_by("number").limit(4 * CHUNK)
     while rows := await theirs.filter(number__gt=last).values_list("id", "detail", "status", "text", "number"):
         uids |= {from_json(detail)["uid"]: key for key, detail, *_ in rows}
