@@ -73,7 +73,8 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
 async def _database(settings: Settings) -> str:
     url = settings.kept_database_url
     if (path := sqlite_path(url)) and path.is_file() and (damage := await asyncio.to_thread(copies.damage_in, path)):
-        raise Misconfigured(f"{path} is damaged ({damage}). Restore a copy from {copies.folder_of(path)}.")
+        mend = f"Check KEPT_DATABASE_URL, or restore a copy from {copies.folder_of(path)}."
+        raise Misconfigured(f"{path} is damaged ({damage}). {mend}")
     try:
         async with open_database(url) as database:
             return f"{database.path or 'PostgreSQL'}{'' if await users.has_owner() else ', with no owner yet'}"

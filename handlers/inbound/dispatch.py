@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from domain.messages import Outgoing
+from domain.user import User
 from handlers.files import import_pieces
 from handlers.files.media import Unheard
 from handlers.inbound.preparation import prepare
@@ -31,10 +32,15 @@ def is_suspect(entry: Entry) -> bool:
     return entry.starts >= SUSPECT_AFTER_STARTS
 
 
-async def handle(services: Services, entry: Entry) -> None:
+async def _user_in_order(services: Services, entry: Entry) -> User | None:
+    """With nothing left of an import that did not finish."""
     if not entry.event.is_quick:
         await import_pieces.clear_away(services.database, entry.user_id)
-    user = await users.get(entry.user_id)
+    return await users.get(entry.user_id)
+
+
+async def handle(services: Services, entry: Entry) -> None:
+    user = await _user_in_order(services, entry)
     if user is None:
         return
     no_index = SearchIndex(user.erasures)
@@ -51,13 +57,13 @@ async def handle(services: Services, entry: Entry) -> None:
     except StillArriving:
         await _stand_aside(services, entry, no_index)
     except Unheard as unheard:
-        await _fail(services, entry, no_index, unheard.key, may_pass=unheard.may_pass)
+        await _fail(services, entry, unheard.key, may_pass=unheard.may_pass)
     except Exception as error:
         if is_outage(error):
             raise  # no fault of the event's, so it does not count against it
         services.database.note(error)
         log.exception("Event %s could not be handled", entry.event.event_key[:8])
-        await _fail(services, entry, no_index, "failed", may_pass=True)
+        await _fail(services, entry, "failed", may_pass=True)
 
 
 async def _stand_aside(services: Services, entry: Entry, index: SearchIndex) -> None:
@@ -76,13 +82,12 @@ async def _stand_aside(services: Services, entry: Entry, index: SearchIndex) -> 
         await services.database.transact(wait)
 
 
-async def _fail(services: Services, entry: Entry, index: SearchIndex, key: str, *, may_pass: bool) -> None:
+async def _fail(services: Services, entry: Entry, key: str, *, may_pass: bool) -> None:
     if may_pass and entry.failures < len(RETRY_DELAYS):
         await services.database.transact(lambda: inbox.postpone(entry, services.clock() + RETRY_DELAYS[entry.failures]))
-    else:
-        if not entry.event.is_quick:
-            await import_pieces.clear_away(services.database, entry.user_id)
-        await _commit(services, entry, index, refusal(key, Result.FAILED if may_pass else Result.REJECTED))
+    elif user := await _user_in_order(services, entry):
+        told = refusal(key, Result.FAILED if may_pass else Result.REJECTED)
+        await _commit(services, entry, SearchIndex(user.erasures), told)
 
 
 async def _commit(services: Services, entry: Entry, index: SearchIndex, job: Job) -> None:

@@ -30,7 +30,7 @@ async def test_undoing_the_change_says_so_too_in_chinese(chat):
 async def test_a_dose_whose_time_has_come_in_the_new_zone_rings_at_once_and_says_so(chat):
     await chat.say("take my pills every day at 9am")
     await chat.press("done", "09:05")
-    told, ping = await chat.send("03-21 08:00", text="/timezone Sydney")
+    ping, told = await chat.send("03-21 08:00", text="/timezone Sydney")
     assert "rings now" in told.text and "23 h after it last rang" in told.text and "1 h sooner" in told.text
     assert ping.kind == "ping"
 

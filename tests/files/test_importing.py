@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -109,18 +110,18 @@ async def test_a_repeated_line_is_counted(chat, saved):
 
 async def test_another_encoding_is_refused_or_shows_in_the_receipt(chat, saved):
     assert "not UTF-8" in (await chat.send(file=saved("护照在书房抽屉", encoding="gbk")))[0].text
-    (receipt,) = await chat.send(file=saved("钥匙", encoding="gbk"))  # its bytes happen to be UTF-8 too
-    assert "钥匙".encode("gbk").decode() in receipt.text and "undo" in receipt.actions
+    (receipt,) = await chat.send(file=saved("小时", encoding="gbk"))  # its bytes happen to be UTF-8 too
+    assert "小时".encode("gbk").decode() in receipt.text and "undo" in receipt.actions
 
 
 @pytest.mark.parametrize("caption", ["import these", "Please import my notes!", "帮我导入一下", "把这些笔记导入"])
 async def test_a_caption_may_ask_for_the_import(chat, saved, caption):
-    await chat.send(file=saved("Bo likes figs"), text=caption)
+    await chat.take(replace(chat.event(file=saved("Bo likes figs")), text=caption))
     assert [each.text for each in await chat.stored()] == ["Bo likes figs"]
 
 
 async def test_a_caption_with_a_time_is_a_reminder(chat, saved):
-    receipt = await chat.say("remind me at 5pm to import these", file=saved("Bo likes figs"))
+    (receipt,) = await chat.take(replace(chat.event(file=saved("figs")), text="remind me at 5pm to import these"))
     assert receipt.next == "03-10 17:00" and len(await chat.stored()) == 1
 
 

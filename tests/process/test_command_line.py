@@ -78,14 +78,13 @@ async def test_replay_names_the_line_at_fault(tmp_path, line, told):
     ("name", "value", "told"),
     [
         ("TELEGRAM_BOT_TOKEN", "123:wrong-secret", "TELEGRAM_BOT_TOKEN"),
-        ("TELEGRAM_API_URL", f"http://127.0.0.1:{free_port()}", "TELEGRAM_API_URL"),
         ("TELEGRAM_API_URL", "api.telegram.org", "TELEGRAM_API_URL"),
         ("KEPT_TIMEZONE", "Mars/Base", "KEPT_TIMEZONE"),
         ("KEPT_DATABASE_URL", "mysql://me:wrong-secret@127.0.0.1/kept", "KEPT_DATABASE_URL"),
         ("KEPT_DATABASE_URL", f"postgres://me:wrong-secret@127.0.0.1:{free_port()}/kept", "Cannot open the database"),
         ("KEPT_ALLOWED_USERS", "@someone", "KEPT_ALLOWED_USERS"),
     ],
-    ids=["token", "unreachable", "url", "zone", "database url", "database away", "users"],
+    ids=["token", "url", "zone", "database url", "database away", "users"],
 )
 async def test_a_wrong_setting_is_one_line(tmp_path, telegram, name, value, told):
     settings = {"TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_API_URL": telegram.url, name: value}

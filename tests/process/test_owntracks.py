@@ -7,6 +7,7 @@ import aiohttp
 import pytest
 from geopy.distance import geodesic
 
+from bot.health import Health
 from bot.loops.shell import Loops
 from bot.web import Web
 from tests.support.apps import app, become_owner, invite, last_line
@@ -61,7 +62,8 @@ async def new_phone():
     async with AsyncExitStack() as stack:
 
         async def new_phone(chat, user="me"):
-            web = Web(chat.player.services, chat.player.access, Loops(chat.player.services))
+            services = chat.player.services
+            web = Web(services, chat.player.access, Loops(services), Health(services, {}))
             url = await stack.enter_async_context(serving(web.app))
             chat.player.services = replace(chat.player.services, web_url=url)
             session = await stack.enter_async_context(aiohttp.ClientSession())
