@@ -1,6 +1,7 @@
 """The running bot: channels, loops and models, started together and stopped cleanly."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -134,6 +135,7 @@ class Process:
         if llm and (problem := await llm.problem()):
             log.warning("KEPT_LLM_MODEL=%s: %s. The built-in reader serves until that is mended.", llm.model, problem)
         await self._models.load(speech=any(channel.name != "terminal" for channel in self._channels))
+        gc.freeze()  # a full collection would walk every module's objects, and hold up a ping for as long
 
     async def _follow_erasures(self) -> None:
         if self._services.database.path:

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -114,7 +113,7 @@ class Player:
             "buttons": [{"action": button.action, "label": button.label} for row in message.buttons for button in row],
             "memories": await listed(message.memory_ids),
             "related": await listed(message.related_ids),
-        } | ({"file": asdict(message.file)} if message.file else {})
+        } | ({"file": {"name": message.file.name, "text": message.file.text}} if message.file else {})
 
 
 async def play(

@@ -1,6 +1,8 @@
 """What crosses the boundary between Kept and a chat platform, in no platform's terms."""
 
-from dataclasses import dataclass
+import zlib
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
 
@@ -29,6 +31,13 @@ class Upload:
 class Document:
     name: str
     text: str
+    is_packed: bool = False  # while it waits in the outbox, where megabytes would hold the database
+
+    def packed(self) -> "Document":
+        return replace(self, text=b64encode(zlib.compress(self.text.encode(), 1)).decode(), is_packed=True)
+
+    def unpacked(self) -> "Document":
+        return replace(self, text=zlib.decompress(b64decode(self.text)).decode(), is_packed=False)
 
 
 @dataclass(frozen=True, kw_only=True)

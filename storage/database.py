@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
+from tortoise import connections
 from tortoise.backends.base.executor import EXECUTOR_CACHE
 from tortoise.context import TortoiseContext
 from tortoise.exceptions import BaseORMException
@@ -78,6 +79,16 @@ class Database:
         result = await self.transact(work)
         await asyncio.sleep(min(time.monotonic() - began, 0.1))
         return result
+
+    async def transact_in_haste(self, work: Callable[[], Awaitable[T]]) -> T:
+        """For work that is simply done again if a power cut loses it: PostgreSQL does not wait for its disk."""
+
+        async def unflushed() -> T:
+            if self._peers:
+                await connections.get("default").execute_query("SET LOCAL synchronous_commit = off")
+            return await work()
+
+        return await self.transact(unflushed)
 
     def note(self, error: BaseException) -> None:
         """Remembers if the error shows that the stored data is damaged."""

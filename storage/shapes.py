@@ -57,7 +57,7 @@ SHAPES: dict[type, Shape] = {
     # outbox.reply
     Outgoing: Shape("text buttons file is_digest is_ping silent replaces reply_to cause memory_ids related_ids"),
     Button: Shape("action label argument"),
-    Document: Shape("name text"),
+    Document: Shape("name text is_packed"),
 }
 
 STORED = Codec(SHAPES)

@@ -37,10 +37,12 @@ async def prepare(user: User, argument: str, now: datetime) -> Job:
     held, words = await archive_of(user), Words.of(user, now)
     text = await asyncio.to_thread(lambda: archive.write(held, now) if suffix == "json" else _markdown(held, words))
     is_too_large = suffix == "json" and len(text.encode()) > LARGEST_BYTES  # for a bot to fetch
+    file = await asyncio.to_thread(Document(name=f"kept-{words.today}.{suffix}", text=text).packed)
+    count = len(held.memories)
 
     async def send(turn: Turn) -> None:
-        turn.reply.file = Document(name=f"kept-{words.today}.{suffix}", text=text)
-        turn.reply.tell("exported_large" if is_too_large else f"exported_{suffix}", n=len(held.memories))
+        turn.reply.file = file
+        turn.reply.tell("exported_large" if is_too_large else f"exported_{suffix}", n=count)
 
     return send
 

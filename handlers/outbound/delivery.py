@@ -47,9 +47,11 @@ class Delivery:
 async def deliver_next(services: Services, address: Address, send: Send) -> float:
     """Returns the seconds for which the platform wants this chat left alone."""
     database, now = services.database, services.clock()
-    delivery = await database.transact(lambda: _next(address, now))
+    delivery = await database.transact_in_haste(lambda: _next(address, now))
     if delivery is None:
         return 0
+    if (file := delivery.message.file) and file.is_packed:
+        delivery = replace(delivery, message=replace(delivery.message, file=await asyncio.to_thread(file.unpacked)))
     if delivery.ready_at:
         services.metrics.lag.observe(max(0, (services.clock() - delivery.ready_at).total_seconds()))
     count = partial(services.metrics.sends.labels, address.platform)

@@ -23,7 +23,7 @@ BATCH = 250
 
 async def fire_due(database: Database, now: datetime) -> int:
     """Returns how many fired. It calls no model and no platform."""
-    return await database.transact(lambda: _fire_batch(now))
+    return await database.transact_in_haste(lambda: _fire_batch(now))
 
 
 async def _fire_batch(now: datetime) -> int:

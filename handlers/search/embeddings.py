@@ -10,11 +10,11 @@ from domain.ranking import Scores
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from storage import cards, users
-from understanding.embedding import Embedder
+from understanding.embedding import Embedder, LocalEmbedder
 from understanding.models.store import ModelUnavailable
 
 log = logging.getLogger(__name__)
-BATCH = 32
+BATCH, LOCAL_BATCH = 32, 4  # the local model does one at a time, and a question waits for it
 MOST_CAUGHT_UP = 8  # memories so new that the background step has not reached them
 QUESTION_WAITS_SECONDS = 5
 
@@ -27,7 +27,9 @@ async def embed_next(services: Services) -> bool:
         return False
     user_id, found = lacking
     shown = [card for card in found if card.status is not Status.PAUSED]
-    made = await embedder.embed([card.text for card in shown]) if shown else ()
+    texts = [card.text for card in shown]
+    size = LOCAL_BATCH if isinstance(embedder, LocalEmbedder) else BATCH
+    made = [each for at in range(0, len(shown), size) for each in await embedder.embed(texts[at : at + size])]
     vectors = {card.id: vector for card, vector in zip(shown, made, strict=True)}
 
     async def save() -> None:
@@ -43,7 +45,7 @@ async def vectors_of(embedder: Embedder | None, index: SearchIndex, questions: S
     """Empty when the model is off or away: the search then goes by keywords alone."""
     if embedder is None or not questions or not index.cards:
         return {}
-    newest = sorted(index.unembedded)[-MOST_CAUGHT_UP:]
+    newest = sorted(index.unembedded)[-MOST_CAUGHT_UP:] if len(index.unembedded) <= BATCH else []  # not an import's
     slots = [slot for slot in newest if index.cards[slot].status is not Status.PAUSED]
     try:
         async with asyncio.timeout(QUESTION_WAITS_SECONDS):

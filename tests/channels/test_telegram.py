@@ -162,7 +162,7 @@ async def test_access_is_by_one_time_link_and_strangers_store_nothing(bot, teleg
     bot.settings["KEPT_ALLOWED_USERS"] = ""
     await bot.start()
     telegram.message(1, text="/list")
-    await telegram.shows("private", user=1)
+    await telegram.shows("no longer have access", user=1)
     assert bot.output.count("no owner yet") == 1
 
 
