@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from storage import backup
+from storage import backup, troubles
 from storage.database import open_database
 from tests.support.chat import Chat
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+DATABASES = ["database-1.db", "database-2.db"]
 EXPORT = json.loads((FIXTURES / "export-1.json").read_text("utf-8"))
 
 
@@ -36,16 +37,26 @@ async def carries_on(chat):
     assert (await chat.say("buy salt")).memory["number"] == 15
 
 
-async def test_the_first_database_opens(tmp_path, models):
-    async with open_database(f"sqlite://{shutil.copy(FIXTURES / 'database-1.db', tmp_path)}") as database:
+@pytest.mark.parametrize("name", DATABASES)
+async def test_each_database_opens(tmp_path, models, name):
+    async with open_database(f"sqlite://{shutil.copy(FIXTURES / name, tmp_path)}") as database:
         await carries_on(Chat(database, models))
 
 
 @pytest.mark.both_databases
-async def test_the_first_database_restores_as_a_backup(database_url, models):
-    await backup.load(FIXTURES / "database-1.db", database_url)
+@pytest.mark.parametrize("name", DATABASES)
+async def test_each_database_restores_as_a_backup(database_url, models, name):
+    await backup.load(FIXTURES / name, database_url)
     async with open_database(database_url) as database:
         await carries_on(Chat(database, models))
+
+
+async def test_the_second_database_keeps_its_edits_pieces_and_troubles(tmp_path, models):
+    async with open_database(f"sqlite://{shutil.copy(FIXTURES / 'database-2.db', tmp_path)}") as database:
+        chat = Chat(database, models)
+        assert await chat.send(text="make it 5pm", user="other", id="moved", edited=True) == []
+        assert [each.text for each in await chat.stored("other")] == ["call Ida"]
+        assert await troubles.told() == {"quota feishu"}
 
 
 async def test_the_first_export_imports(chat):
