@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from datetime import datetime, timedelta
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from bot.channels.base import Channel
 from bot.loops.shell import Workers
@@ -13,9 +14,11 @@ from handlers.inbound.dispatch import handle, is_suspect
 from handlers.services import Services
 from storage import inbox
 from storage.inbox import Entry, Lane
+from understanding.situation import Situation
 
 MOST_AT_ONCE = 64  # in each kind of lane, so that presses never wait for a free place
 TYPING_AFTER_SECONDS, TYPING_LASTS_SECONDS = 0.5, 4.5
+WARMS_UP = ("remind me at 3 to call the bank", "三点提醒我给银行打电话")
 WHILE_ANOTHER_PROCESS_HAS_IT = timedelta(milliseconds=250)
 
 
@@ -64,11 +67,19 @@ class InboxLoop:
     async def _try(self, entry: Entry) -> None:
         """Counted first, in case it kills the process. Suspects go one at a time, so that only one is blamed."""
         async with self._one_suspect if is_suspect(entry) else nullcontext():
+            if is_suspect(entry):
+                await self._warm_up()
             if entry.id not in self._counted:
                 await self._services.database.transact(lambda: inbox.count_start(entry))
                 self._counted.add(entry.id)
             await handle(self._services, entry)
             self._counted.discard(entry.id)
+
+    async def _warm_up(self) -> None:
+        """A process's first reading is slow, and a kill during that is no fault of the message's."""
+        for text in WARMS_UP:
+            sample = Situation(text=text, said_at=self._services.clock(), zone=ZoneInfo("UTC"))
+            await self._services.reader.read(sample, built_in_only=True)
 
 
 async def _keep_typing(channel: Channel, address: Address, *, is_wanted: bool) -> None:
