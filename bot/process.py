@@ -61,12 +61,13 @@ async def serve(settings: Settings, channels: Sequence[Channel]) -> None:
 class Process:
     def __init__(self, services: Services, access: Access, channels: Sequence[Channel], models: Models) -> None:
         self._services, self._access, self._channels, self._models = services, access, channels, models
-        self._inbox = InboxLoop(services, {channel.name: channel for channel in channels})
+        by_name = {channel.name: channel for channel in channels}
+        self._inbox = InboxLoop(services, by_name)
         self._senders = {channel.name: SenderLoop(services, channel) for channel in channels}
         self._stopping = asyncio.Event()
         self._refusal: Misconfigured | None = None
         self._tried = {channel.name: asyncio.Event() for channel in channels}
-        self.loops, self.health = Loops(services), Health(services, {channel.name: channel for channel in channels})
+        self.loops, self.health = Loops(services), Health(services, by_name)
 
     async def run(self) -> None:
         services, zone = self._services, ZoneInfo(self._access.default_zone)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import TypeVar
 
 from pydantic_core import from_json
 from tortoise.expressions import Q
@@ -28,13 +29,14 @@ from storage.database import Topic, touch
 from storage.shapes import dump, parse
 from storage.tables import EvidenceRow, MemoryRow, TriggerRow
 
+T = TypeVar("T")
 CHUNK = 250  # memories built between two turns of the event loop
 _COLUMNS = ("id", "number", "type", "status", "text", "replaced_by")
 _ELSEWHERE = (*_COLUMNS, "evidence", "triggers", "open")
 _TRIGGER_COLUMNS = ("id", "kind", "next_at")
 
 
-def chunks(values: Iterable[int], size: int = CHUNK) -> list[list[int]]:
+def chunks(values: Iterable[T], size: int = CHUNK) -> list[list[T]]:
     listed = list(values)
     return [listed[start : start + size] for start in range(0, len(listed), size)]
 

@@ -73,6 +73,13 @@ async def lock(user_id: int) -> User | None:
     return await _read(user_id, "" if sql.is_sqlite() else "FOR NO KEY UPDATE")
 
 
+async def lock_and_revise(user_id: int) -> User | None:
+    """For changing their memories outside a `Work`: the new revision tells caches to read them again."""
+    if user := await lock(user_id):
+        await save(user := replace(user, revision=user.revision + 1))
+    return user
+
+
 async def lock_free(user_ids: Collection[int]) -> dict[int, User]:
     """Those of the users that no other transaction holds."""
     rows = await UserRow.filter(id__in=user_ids).select_for_update(skip_locked=True, no_key=True)

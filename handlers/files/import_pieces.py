@@ -7,7 +7,6 @@ from functools import partial
 
 from domain.memory import Memory
 from domain.people import Person
-from domain.user import User
 from handlers.triggers import people
 from handlers.work import Work
 from storage import memories, occurrences, pieces, upkeep, users
@@ -22,23 +21,17 @@ async def write(database: Database, user_id: int, numbered: Sequence[Memory], id
     `id_of` maps the file's ids to those of the memories that the account had already.
     """
     ids: list[int] = []
-    for start in range(0, len(numbered), pieces.SIZE):
-        ids += await database.transact_politely(partial(_insert, user_id, numbered[start : start + pieces.SIZE]))
+    for some in memories.chunks(numbered, pieces.SIZE):
+        ids += await database.transact_politely(partial(_insert, user_id, some))
     id_of = id_of | {old.id: key for old, key in zip(numbered, ids, strict=True)}
     linked = [old for old in numbered if old.replaced_by or any(each.follows for each in old.triggers)]
-    for start in range(0, len(linked), pieces.SIZE // 5):
-        await database.transact_politely(partial(_link, user_id, linked[start : start + pieces.SIZE // 5], id_of))
+    for some in memories.chunks(linked, pieces.SIZE // 5):
+        await database.transact_politely(partial(_link, user_id, some, id_of))
     return ids
 
 
-async def _revised(user_id: int) -> User | None:
-    if user := await users.lock(user_id):
-        await users.save(user := replace(user, revision=user.revision + 1))
-    return user
-
-
 async def _insert(user_id: int, olds: Sequence[Memory]) -> list[int]:
-    if (user := await _revised(user_id)) is None:
+    if (user := await users.lock_and_revise(user_id)) is None:
         raise LookupError("The account was erased during its import")
     stored = await memories.insert(user_id, list(map(_unlinked, olds)), user.revision)
     opened = []
@@ -57,7 +50,7 @@ def _unlinked(memory: Memory) -> Memory:
 
 
 async def _link(user_id: int, olds: Sequence[Memory], id_of: dict[int, int]) -> None:
-    if (user := await _revised(user_id)) is None:
+    if (user := await users.lock_and_revise(user_id)) is None:
         return
     old_of = {id_of[old.id]: old for old in olds}
     for new in await memories.load(user_id, list(old_of)):

@@ -3,13 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 
 from domain.memory import Status
 from domain.ranking import Scores
 from handlers.search.index import SearchIndex
 from handlers.services import Services
-from storage import cards, users
+from storage import cards, memories, users
 from understanding.embedding import Embedder, LocalEmbedder
 from understanding.models.store import ModelUnavailable
 
@@ -29,12 +28,11 @@ async def embed_next(services: Services) -> bool:
     shown = [card for card in found if card.status is not Status.PAUSED]
     texts = [card.text for card in shown]
     size = LOCAL_BATCH if isinstance(embedder, LocalEmbedder) else BATCH
-    made = [each for at in range(0, len(shown), size) for each in await embedder.embed(texts[at : at + size])]
+    made = [each for some in memories.chunks(texts, size) for each in await embedder.embed(some)]
     vectors = {card.id: vector for card, vector in zip(shown, made, strict=True)}
 
     async def save() -> None:
-        if user := await users.lock(user_id):
-            await users.save(user := replace(user, revision=user.revision + 1))
+        if user := await users.lock_and_revise(user_id):
             await cards.save_vectors([(card, vectors.get(card.id)) for card in found], embedder.model, user.revision)
 
     await services.database.transact(save)
