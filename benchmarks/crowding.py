@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 import psutil
 
-from benchmarks.measuring import report, spread
+from benchmarks.measuring import report
 from benchmarks.stage import Stage, add_user, stage
 from handlers.account.limits import MOST_MEMORIES
 from storage.database import open_database
@@ -91,12 +91,6 @@ async def beside_heavy_work(postgres: Postgres | None) -> None:
             "its map": lambda: telegram.message(text="/map"),
         }.items():
             await _beside(on, f"{name}, {engine}", begin)
-        times = []
-        for n in range(30):
-            await on.reply_time(BYSTANDERS[n], "/find call")
-            await asyncio.sleep(1)
-            times.append(await on.reply_time(HEAVY, f"/find 第{n * 997}个箱子"))
-        report(f"/find in 50,000, users alternating, {engine}", spread(times))
         imported = telegram.containing("50000", HEAVY)[0]
         await _beside(on, f"its Undo, {engine}", lambda: telegram.press(imported, "undo"))
         await on.reply_time(HEAVY, "/list")

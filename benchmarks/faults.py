@@ -6,6 +6,7 @@ from contextlib import closing
 
 import click
 
+from benchmarks.forking import Forked
 from benchmarks.measuring import report
 from benchmarks.stage import stage
 from tests.support.fake_openai import HANG, FakeOpenAI, refusal
@@ -21,7 +22,7 @@ def _report(name: str, audit: Audit) -> None:
 
 async def _crashes(kills: int, seed: int) -> Audit:
     model = FakeOpenAI()
-    async with stage() as on, serving(model.app) as url:
+    async with stage(kind=Forked) as on, serving(model.app) as url:
         storm = Storm(on.telegram, seed)
         model.answers += [storm.dice.choice([HANG, "nonsense", refusal(503)]) for _ in range(kills * 20)]
         audit = await crashes(on.bot, storm, f"{url}/v1", kills=kills, with_timeouts=True)

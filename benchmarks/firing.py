@@ -1,6 +1,7 @@
 """From due to sent: with a million reminders pending, and when ten thousand fall due at once."""
 
 import asyncio
+import gc
 import threading
 import time
 from datetime import UTC, datetime, timedelta
@@ -107,6 +108,7 @@ async def _paired_rates(postgres: Postgres | None) -> tuple[float, float]:
         async with open_database(on.url) as database:
             now = datetime.now(UTC)
             await database.transact(lambda: add_reminders(range(1, BURST + 1), now))
+            gc.freeze()  # as `kept run` does once it has started; it serves the peer as well
             start = time.perf_counter()
             while await fire_due(database, now):
                 pass

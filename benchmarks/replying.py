@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import regex
 from faster_whisper import WhisperModel
 
@@ -19,12 +20,14 @@ from domain.geofence import Place, Point
 from domain.memory import Memory, MemoryType, Trigger, TriggerKind
 from domain.messages import Incoming, Location
 from domain.user import User
+from handlers.account.limits import MOST_MEMORIES
 from handlers.inbound import admission
 from handlers.inbound.dispatch import handle
 from handlers.search.embeddings import embed_next
-from storage import inbox, places
+from storage import inbox, places, sql
 from storage.database import open_database
 from tests.support.chat import VOICE
+from tests.support.postgres import Postgres
 from tests.support.process import kept
 from understanding import embedding, speech
 from understanding.interpreter import Interpreter
@@ -85,6 +88,27 @@ async def text() -> None:
         report(f"text to {kind}, {size:,} memories", spread(each))
     ratio = percentile(times["receipt", 10_000], 95) / percentile(times["receipt", 1000], 95)
     report("receipt's p95, 10,000 over 1,000", f"{ratio:.2f}")
+
+
+async def find(postgres: Postgres | None) -> None:
+    """Two of the largest accounts ask in turn. They store one made-up vector throughout, to save making 100,000."""
+    owners, dice = (1, 2), np.random.default_rng(1)
+    async with stage(postgres) as on:
+        async with open_database(on.url) as database:
+            for owner in owners:
+                notes = [memory(MemoryType.KNOWLEDGE, f"第{n}个箱子在{n % 97}号架子上") for n in range(MOST_MEMORIES)]
+                await database.transact(lambda owner=owner, notes=notes: add_user(owner, notes))
+            vector = dice.normal(0, 0.05, 384).astype("<f2").tobytes()
+            await sql.rows("UPDATE memories SET embedding = ?, embedding_model = ?", vector, embedding.DEFAULT_MODEL)
+        on.bot.settings["KEPT_EMBEDDINGS"] = "local"
+        await on.bot.start()
+        for owner in owners:
+            await on.reply_time(owner, "/find 箱子")
+        times = []
+        for n in range(ROUNDS):
+            await asyncio.sleep(0.5)
+            times.append(await on.reply_time(owners[n % 2], f"/find 第{n * 497}个箱子"))
+    report(f"/find in 50,000, users alternating, {'PostgreSQL' if postgres else 'SQLite'}", spread(times))
 
 
 async def fix() -> None:

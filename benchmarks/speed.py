@@ -16,6 +16,7 @@ ON_BOTH_ENGINES = {
     "pending": firing.pending,
     "burst": firing.burst,
     "reply-in-burst": firing.reply_in_burst,
+    "find": replying.find,
     "beside-heavy-work": crowding.beside_heavy_work,
 }
 ONCE = {"text": replying.text, "fix": replying.fix, "voice": replying.voice, "help": replying.help_page}

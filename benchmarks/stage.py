@@ -44,13 +44,13 @@ class Stage:
 
 
 @asynccontextmanager
-async def stage(postgres: Postgres | None = None) -> AsyncIterator[Stage]:
+async def stage(postgres: Postgres | None = None, kind: type[Running] = Running) -> AsyncIterator[Stage]:
     """Not yet started, with the local models off."""
     telegram = FakeTelegram()
     with TemporaryDirectory() as folder:
         url = await postgres.new_database() if postgres else f"sqlite://{folder}/kept.db"
         async with serving(telegram.app) as api:
-            bot = Running(Path(folder), TELEGRAM_BOT_TOKEN=TOKEN, TELEGRAM_API_URL=api, KEPT_DATABASE_URL=url)
+            bot = kind(Path(folder), TELEGRAM_BOT_TOKEN=TOKEN, TELEGRAM_API_URL=api, KEPT_DATABASE_URL=url)
             try:
                 yield Stage(bot, telegram, url)
             finally:

@@ -27,15 +27,19 @@ def next_morning(now: datetime, zone: ZoneInfo) -> Trigger:
     return Trigger(kind=TriggerKind.TIME, next_at=instant(datetime.combine(day, DEFAULT_TIME), zone), implied=True)
 
 
-def advanced(trigger: Trigger, zone: ZoneInfo, *, after: datetime) -> Trigger:
+def _following(trigger: Trigger, zone: ZoneInfo, after: datetime) -> datetime | None:
     repeat = trigger.repeat if trigger.kind is TriggerKind.TIME else None
-    return replace(trigger, next_at=next_firing(repeat, clock_zone(trigger, zone), after=after) if repeat else None)
+    return next_firing(repeat, clock_zone(trigger, zone), after=after) if repeat else None
+
+
+def advanced(trigger: Trigger, zone: ZoneInfo, *, after: datetime) -> Trigger:
+    return replace(trigger, next_at=_following(trigger, zone, after))
 
 
 def fired(trigger: Trigger, memory: Memory, zone: ZoneInfo, now: datetime) -> Trigger:
     """By the clock, which also runs the delay after a place, person or activity."""
     is_spent = trigger.kind is not TriggerKind.TIME and not memory.repeats
-    return replace(advanced(trigger, zone, after=now), armed=not is_spent)
+    return replace(trigger, next_at=_following(trigger, zone, now), armed=not is_spent)
 
 
 def due_time(trigger: Trigger, zone: ZoneInfo, now: datetime) -> datetime:

@@ -17,6 +17,9 @@ from storage.tables import MemoryRow
 
 MOST_THOUGHTS = 1000
 PAGE = 1000
+_SELECT = (
+    "SELECT id, number, type, status, text, said_at, replaced_by, detail, embedding, embedding_model FROM memories"
+)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -57,9 +60,7 @@ def _card(row: Any) -> Card:
     )
 
 
-async def _where(condition: str) -> list[Card]:
-    columns = "id, number, type, status, text, said_at, replaced_by, detail, embedding, embedding_model"
-    rows = await sql.rows(f"SELECT {columns} FROM memories WHERE {condition}")
+async def _cards(rows: Sequence[Any]) -> list[Card]:
     return await asyncio.to_thread(lambda: list(map(_card, rows))) if len(rows) > 100 else list(map(_card, rows))
 
 
@@ -71,14 +72,13 @@ async def changed_since(user_id: int, revision: int) -> AsyncIterator[list[Card]
 
 
 async def of(ids: Collection[int]) -> list[Card]:
-    return await _where(f"id IN {sql.among(ids)}")
+    return await _cards(await sql.rows_among(f"{_SELECT} WHERE id IN ?", ids))
 
 
 async def thoughts(user_id: int) -> list[Card]:
-    return await _where(
-        f"user_id = {user_id:d} AND type = '{MemoryType.THOUGHT}' AND status IN ('{Status.ACTIVE}', '{Status.DORMANT}')"
-        f" ORDER BY said_at DESC LIMIT {MOST_THOUGHTS}"
-    )
+    are_live_thoughts = f"type = '{MemoryType.THOUGHT}' AND status IN ('{Status.ACTIVE}', '{Status.DORMANT}')"
+    query = f"{_SELECT} WHERE user_id = ? AND {are_live_thoughts} ORDER BY said_at DESC LIMIT {MOST_THOUGHTS}"
+    return await _cards(await sql.rows(query, user_id))
 
 
 async def lacking_vectors(model: str, limit: int) -> tuple[int, list[Card]] | None:

@@ -159,10 +159,15 @@ def sqlite_path(url: str) -> Path | None:
     return Path(url.removeprefix("sqlite://")) if url.startswith("sqlite://") else None
 
 
+async def _leave_as_it_is(_connection: object) -> None:
+    """Nothing here outlasts a transaction, so the pool's own reset would only add a round trip to every query."""
+
+
 def _connection(url: str) -> dict[str, Any]:
     if path := sqlite_path(url):
         return {"engine": "tortoise.backends.sqlite", "credentials": {"file_path": str(path), "secure_delete": "ON"}}
-    return {"engine": "tortoise.backends.asyncpg", "credentials": {"connect": postgres_url.parse(url).connect}}
+    pool = {"connect": postgres_url.parse(url).connect, "reset": _leave_as_it_is, "minsize": 3}
+    return {"engine": "tortoise.backends.asyncpg", "credentials": pool}
 
 
 @asynccontextmanager

@@ -101,8 +101,8 @@ def _unhandled(entry: Entry) -> QuerySet[InboxRow]:
     return InboxRow.filter(id=entry.id, user_id=entry.user_id)
 
 
-async def count_start(entry: Entry) -> None:
-    await _unhandled(entry).update(starts=entry.starts + 1)
+async def count_starts(entry: Entry, starts: int) -> None:
+    await _unhandled(entry).update(starts=starts)
 
 
 async def finish(entry: Entry) -> bool:

@@ -43,9 +43,8 @@ def chunks(values: Iterable[T], size: int = CHUNK) -> list[list[T]]:
 
 async def _evidence_of(ids: list[int]) -> dict[int, list[Evidence]]:
     evidence: dict[int, list[Evidence]] = defaultdict(list)
-    for key, message_key, quote, said_at in await sql.rows(
-        f"SELECT memory_id, message_key, quote, said_at FROM evidence WHERE memory_id IN {sql.among(ids)}"
-        " ORDER BY said_at, id"
+    for key, message_key, quote, said_at in await sql.rows_among(
+        "SELECT memory_id, message_key, quote, said_at FROM evidence WHERE memory_id IN ? ORDER BY said_at, id", ids
     ):
         evidence[key].append(Evidence(message_key=message_key, quote=quote, said_at=sql.moment(said_at)))
     return evidence
@@ -53,9 +52,8 @@ async def _evidence_of(ids: list[int]) -> dict[int, list[Evidence]]:
 
 async def _triggers_of(ids: list[int]) -> dict[int, list[Trigger]]:
     theirs: dict[int, list[Trigger]] = defaultdict(list)
-    for key, trigger_id, kind, next_at, detail in await sql.rows(
-        f"SELECT memory_id, id, kind, next_at, detail FROM triggers WHERE memory_id IN {sql.among(ids)}"
-        " ORDER BY position"
+    for key, trigger_id, kind, next_at, detail in await sql.rows_among(
+        "SELECT memory_id, id, kind, next_at, detail FROM triggers WHERE memory_id IN ? ORDER BY position", ids
     ):
         theirs[key].append(parse(Trigger, detail, id=trigger_id, kind=kind, next_at=sql.moment(next_at)))
     return theirs
@@ -66,9 +64,7 @@ async def by_id(ids: Iterable[int], *, user_id: int | None = None, with_evidence
     found: dict[int, Memory] = {}
     wanted = [key for key in dict.fromkeys(ids) if 0 < key <= LARGEST_ID]
     for some in chunks(wanted):
-        rows = await sql.rows(
-            f"SELECT user_id, detail, {','.join(_COLUMNS)} FROM memories WHERE id IN {sql.among(some)}"
-        )
+        rows = await sql.rows_among(f"SELECT user_id, detail, {','.join(_COLUMNS)} FROM memories WHERE id IN ?", some)
         evidence = await _evidence_of(some) if with_evidence else {}
         theirs, opened = await _triggers_of(some), await occurrences.open_for(some)
         for owner, detail, key, *rest in rows:

@@ -26,12 +26,13 @@ def _occurrence(row: Any) -> Occurrence:
     )
 
 
-async def _where(condition: str) -> list[Occurrence]:
-    return list(map(_occurrence, await sql.rows(f"SELECT {_COLUMNS} FROM occurrences WHERE {condition}")))
+async def _where(condition: str, ids: Iterable[int], *values: object) -> list[Occurrence]:
+    query = f"SELECT {_COLUMNS} FROM occurrences WHERE {condition}"
+    return list(map(_occurrence, await sql.rows_among(query, ids, *values)))
 
 
 async def open_for(memory_ids: Collection[int]) -> dict[int, Occurrence]:
-    found = await _where(f"memory_id IN {sql.among(memory_ids)} AND outcome = '{Outcome.OPEN}'")
+    found = await _where(f"outcome = '{Outcome.OPEN}' AND memory_id IN ?", memory_ids)
     return {each.memory_id: each for each in found}
 
 
@@ -41,8 +42,8 @@ async def latest(memory_id: int) -> Occurrence | None:
 
 
 async def load(user_id: int, ids: Collection[int]) -> dict[int, Occurrence]:
-    possible = sql.among(key for key in ids if 0 < key <= LARGEST_ID)
-    return {each.id: each for each in await _where(f"id IN {possible} AND user_id = {user_id:d}")}
+    possible = (key for key in ids if 0 < key <= LARGEST_ID)
+    return {each.id: each for each in await _where("user_id = ? AND id IN ?", possible, user_id)}
 
 
 def _values(occurrence: Occurrence) -> dict[str, object]:

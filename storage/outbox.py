@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import IntEnum
+from typing import Any
 
 from tortoise.expressions import F, Q
 from tortoise.queryset import QuerySet
@@ -87,20 +88,26 @@ async def add_pings(pings: Sequence[Ping], now: datetime) -> None:
         touch(Topic.OUTBOX)
 
 
+async def _heads(column: str, condition: str, *values: object) -> list[Any]:
+    """Of each of a platform's queues, in the order in which they are served."""
+    queues = (Priority.URGENT_PING, Priority.REPLY, Priority.PING)
+    heads = (
+        f"(SELECT {column} FROM outbox WHERE priority = {each:d} AND platform = ? AND {condition}"
+        f" ORDER BY send_at LIMIT 1) AS {each.name}_head"
+        for each in queues
+    )
+    (row,) = await sql.rows(f"SELECT {', '.join(heads)}", *values * len(queues))
+    return list(row)
+
+
 async def next_chat(platform: str, now: datetime, *, without: Collection[str] = ()) -> str | None:
-    for priority in (Priority.URGENT_PING, Priority.REPLY, Priority.PING):
-        rows = OutboxRow.filter(platform=platform, priority=priority, send_at__lte=now).exclude(chat__in=list(without))
-        for (chat,) in await rows.order_by("send_at").limit(1).values_list("chat"):
-            return str(chat)
-    return None
+    others = f"AND chat NOT IN ({','.join('?' * len(without))})" if without else ""
+    heads = await _heads("chat", f"send_at <= ? {others}", platform, now, *without)
+    return next((chat for chat in heads if chat is not None), None)
 
 
 async def next_send_at(platform: str, *, after: datetime = LONG_AGO) -> datetime | None:
-    waiting = (OutboxRow.filter(platform=platform, priority=priority, send_at__gt=after) for priority in Priority)
-    moments = [
-        moment for rows in waiting for (moment,) in await rows.order_by("send_at").limit(1).values_list("send_at")
-    ]
-    return min(moments, default=None)
+    return min(map(sql.moment, filter(None, await _heads("send_at", "send_at > ?", platform, after))), default=None)
 
 
 async def depth(now: datetime) -> int:

@@ -7,7 +7,8 @@ from datetime import datetime
 
 from domain.memory import Memory, Occurrence, Outcome, Trigger
 from storage import memories, occurrences, sql
-from storage.tables import OccurrenceRow, TriggerRow, UserRow, first_in
+
+_QUEUES = (("triggers", "next_at"), ("occurrences", "again_at"), ("users", "sharing_until"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,15 +25,18 @@ class Firing:
 
 
 async def earliest() -> datetime | None:
-    queues = ((TriggerRow, "next_at"), (OccurrenceRow, "again_at"), (UserRow, "sharing_until"))
-    return min(filter(None, [await first_in(table, column) for table, column in queues]), default=None)
+    firsts = ", ".join(f"(SELECT min({at}) FROM {table}) AS {at}" for table, at in _QUEUES)
+    (row,) = await sql.rows(f"SELECT {firsts}")
+    return min(map(sql.moment, filter(None, row)), default=None)
 
 
 async def due(now: datetime, limit: int) -> dict[int, int]:
     """The user of each memory that has something due."""
-    triggers = TriggerRow.filter(next_at__lte=now).order_by("next_at").limit(limit)
-    again = OccurrenceRow.filter(again_at__lte=now).order_by("again_at").limit(limit)
-    return dict([*await triggers.values_list("memory_id", "user_id"), *await again.values_list("memory_id", "user_id")])
+    triggers, again = (
+        f"SELECT * FROM (SELECT memory_id, user_id FROM {table} WHERE {at} <= ? ORDER BY {at} LIMIT {limit:d}) AS due"
+        for table, at in _QUEUES[:2]
+    )
+    return {row[0]: row[1] for row in await sql.rows(f"{triggers} UNION ALL {again}", now, now)}
 
 
 async def load(memory_ids: Collection[int]) -> list[Memory]:
@@ -54,7 +58,7 @@ async def record(firings: Sequence[Firing]) -> None:
         elif firing.occurrence:
             await occurrences.save(firing.user_id, firing.occurrence)
     for next_at, ids in advanced.items():
-        await sql.rows(f"UPDATE triggers SET next_at = ? WHERE id IN {sql.among(ids)}", next_at)
+        await sql.rows_among("UPDATE triggers SET next_at = ? WHERE id IN ?", ids, next_at)
     if overtaken:
         await occurrences.close(overtaken, Outcome.PASSED)
     await occurrences.add(opened)

@@ -82,8 +82,9 @@ async def lock_and_revise(user_id: int) -> User | None:
 
 async def lock_free(user_ids: Collection[int]) -> dict[int, User]:
     """Those of the users that no other transaction holds."""
-    rows = await UserRow.filter(id__in=user_ids).select_for_update(skip_locked=True, no_key=True)
-    return {row.id: _user(row.id, row.detail, row.is_owner, row.sharing_until) for row in rows}
+    locking = "" if sql.is_sqlite() else "FOR NO KEY UPDATE SKIP LOCKED"
+    query = f"SELECT id, detail, is_owner, sharing_until FROM users WHERE id IN ? {locking}"
+    return {row[0]: _user(*row) for row in await sql.rows_among(query, user_ids)}
 
 
 async def create(user: User) -> User:

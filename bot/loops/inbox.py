@@ -1,24 +1,23 @@
 """Handles each user's events in order, and different users side by side."""
 
 import asyncio
+import time
 from collections.abc import Mapping
 from contextlib import nullcontext
 from datetime import datetime, timedelta
 from functools import partial
-from zoneinfo import ZoneInfo
 
 from bot.channels.base import Channel
 from bot.loops.shell import Workers
 from domain.user import Address
-from handlers.inbound.dispatch import handle, is_suspect
+from handlers.inbound.dispatch import MOST_STARTS, handle, is_suspect
 from handlers.services import Services
 from storage import inbox
 from storage.inbox import Entry, Lane
-from understanding.situation import Situation
 
 MOST_AT_ONCE = 64  # in each kind of lane, so that presses never wait for a free place
 TYPING_AFTER_SECONDS, TYPING_LASTS_SECONDS = 0.5, 4.5
-WARMS_UP = ("remind me at 3 to call the bank", "三点提醒我给银行打电话")
+STEADY_AFTER_SECONDS = 20
 WHILE_ANOTHER_PROCESS_HAS_IT = timedelta(milliseconds=250)
 
 
@@ -29,6 +28,7 @@ class InboxLoop:
         self._resting: dict[Lane, datetime] = {}
         self._counted: set[int] = set()  # ids; a try that an outage of the database ends is no new start
         self._one_suspect = asyncio.Lock()
+        self._began = time.monotonic()
 
     async def step(self, wake: asyncio.Event) -> datetime | None:
         now = self._services.clock()
@@ -66,20 +66,20 @@ class InboxLoop:
 
     async def _try(self, entry: Entry) -> None:
         """Counted first, in case it kills the process. Suspects go one at a time, so that only one is blamed."""
+        database = self._services.database
         async with self._one_suspect if is_suspect(entry) else nullcontext():
-            if is_suspect(entry):
-                await self._warm_up()
             if entry.id not in self._counted:
-                await self._services.database.transact(lambda: inbox.count_start(entry))
+                if entry.starts == MOST_STARTS - 1:
+                    await self._see_that_the_process_lives_without(entry)
+                await database.transact(lambda: inbox.count_starts(entry, entry.starts + 1))
                 self._counted.add(entry.id)
             await handle(self._services, entry)
             self._counted.discard(entry.id)
 
-    async def _warm_up(self) -> None:
-        """A process's first reading is slow, and a kill during that is no fault of the message's."""
-        for text in WARMS_UP:
-            sample = Situation(text=text, said_at=self._services.clock(), zone=ZoneInfo("UTC"))
-            await self._services.reader.read(sample, built_in_only=True)
+    async def _see_that_the_process_lives_without(self, entry: Entry) -> None:
+        """If it dies meanwhile, something else is killing it, and the message starts afresh."""
+        await self._services.database.transact(lambda: inbox.count_starts(entry, 0))
+        await asyncio.sleep(self._began + STEADY_AFTER_SECONDS - time.monotonic())
 
 
 async def _keep_typing(channel: Channel, address: Address, *, is_wanted: bool) -> None:

@@ -18,7 +18,7 @@ from storage.outbox import Ping
 from storage.schedule import Firing
 
 log = logging.getLogger(__name__)
-BATCH = 250
+BATCH = 500
 
 
 async def fire_due(database: Database, now: datetime) -> int:

@@ -12,7 +12,22 @@ from understanding.speech import StillArriving
 DIES_ON_FORWARDS = """
 import os, runpy
 from handlers.memories import capture
+from bot.loops import inbox
 capture.forward = lambda *_: os._exit(9)
+inbox.STEADY_AFTER_SECONDS = 0.5
+runpy.run_module("bot", run_name="__main__")
+"""
+DIES_SOON_AFTER_EACH_START = """
+import asyncio, os, runpy
+from bot.loops import inbox
+from handlers.inbound import dispatch
+async def slow(*_):
+    await asyncio.sleep(60)
+async def step(self, wake, step=inbox.InboxLoop.step):
+    await step(self, wake)
+    if self.workers.running:
+        asyncio.get_running_loop().call_later(0.7, os._exit, 9)
+dispatch.prepare, inbox.InboxLoop.step = slow, step
 runpy.run_module("bot", run_name="__main__")
 """
 
@@ -45,6 +60,18 @@ async def test_a_message_that_kills_the_process_is_set_aside(bot, telegram):
     await bot.start()
     await telegram.shows("figs")
     assert len(telegram.containing("nothing was kept")) == 1
+
+
+async def test_a_message_is_not_blamed_when_the_process_dies_without_it_too(bot, telegram):
+    bot.command = (KEPT[0], "-c", DIES_SOON_AFTER_EACH_START, "run")
+    telegram.message(text="/remember Bo likes figs")
+    for _ in range(MOST_STARTS):
+        await bot.start(wait=False)
+        assert await bot.child.wait() == 9
+    bot.command = (*KEPT, "run")
+    await bot.start()
+    await telegram.shows("figs")
+    assert not telegram.containing("nothing was kept")
 
 
 @pytest.mark.both_databases

@@ -41,18 +41,26 @@ class Running:
     def output(self):
         return self._log.read_text() if self._log.exists() else ""
 
+    def _logged(self, since):
+        with self._log.open("a+b") as log:
+            log.seek(since)
+            return log.read()
+
     def twin(self, name):
         """Another process with the same settings."""
         return Running(self._folder, name, self.command, **self.settings)
 
-    async def start(self, *, wait=True):
-        starts = self.output.count("Kept is running")
+    async def _spawn(self):
         with self._log.open("ab") as log:
-            self.child = await asyncio.create_subprocess_exec(
+            return await asyncio.create_subprocess_exec(
                 *self.command, cwd=self._folder, env=environment(**self.settings), stdout=log, stderr=log
             )
+
+    async def start(self, *, wait=True):
+        earlier = self._log.stat().st_size if self._log.exists() else 0
+        self.child = await self._spawn()
         if wait:
-            await eventually(lambda: self.output.count("Kept is running") > starts or self.child.returncode is not None)
+            await eventually(lambda: b"Kept is running" in self._logged(earlier) or self.child.returncode is not None)
             assert self.child.returncode is None, self.output
         return self
 

@@ -134,10 +134,11 @@ class Storm:
                     found[kind, mark].append(sent)
         return found
 
-    async def settle(self, seconds=180):
-        """What has not come by then, the audit counts as lost."""
+    async def settle(self, seconds=120):
+        """Once nothing new has come for that long, the audit counts the rest as lost."""
         with suppress(TimeoutError):
-            await eventually(lambda: len(self._deliveries()) == 2 * len(self.said), seconds, pause=0.25)
+            while (come := len(self._deliveries())) < 2 * len(self.said):
+                await eventually(lambda come=come: len(self._deliveries()) > come, seconds, pause=0.5)
 
     def _was_in_flight(self, sent):
         """A chat gets one message at a time, so only the last before a cut can be unrecorded."""
