@@ -55,6 +55,11 @@ class Act(StrEnum):
     QUIET = auto()
     CANNOT = auto()
     CHAT = auto()
+    READINGS = auto()
+    BRIEF = auto()
+    NOBRIEF = auto()
+    HOUR = auto()
+    FORMAT = auto()
 
 
 class Flag(StrEnum):
@@ -62,6 +67,7 @@ class Flag(StrEnum):
     NORUSH = auto()
     EACH = auto()
     ALL = auto()
+    AGAIN = auto()
 
 
 class Role(StrEnum):
@@ -78,6 +84,8 @@ class Role(StrEnum):
     WAIT = auto()
     NAG = auto()
     NEW = auto()
+    LAST = auto()
+    BUT = auto()
 
 
 class State(StrEnum):
