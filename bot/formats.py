@@ -19,6 +19,7 @@ def memory_json(memory: Memory, zone: ZoneInfo) -> dict[str, Any]:
         "triggers": [_trigger_json(trigger, memory, zone) for trigger in memory.triggers],
         "urgency": memory.urgency,
         "waiting": memory.waiting,
+        "sort": memory.sort,
         "reader": memory.reader,
     }
 

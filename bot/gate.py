@@ -38,7 +38,7 @@ class Gate:
         self._counts = MinuteCounts()
         self._strangers_told: dict[str, float] = {}
 
-    async def receive(self, event: Incoming) -> None:
+    async def receive(self, event: Incoming) -> str | None:
         """What is over the limit costs no transaction, so one sender's flood does not hold up the next."""
         is_limited = event.sender and event.blocked is None and self._channel.name not in self._access.open_platforms
         key, most = (event.sender, event.is_live_fix), FIXES_A_MINUTE if event.is_live_fix else MESSAGES_A_MINUTE
@@ -48,11 +48,14 @@ class Gate:
                 notice = await admission.receive(self._services, self._access, event)
                 if notice and self._may_tell_stranger(f"{event.address} {notice.text}"):
                     self._tell(event, notice, must_arrive=False)
+                if event.press and not notice:
+                    return await admission.toast(event)
             elif count == most + 1 and not event.is_live_fix and (notice := await admission.too_fast(event, most)):
                 self._tell(event, notice, must_arrive=True)
         except Exception:
             self._counts.add(key, event.sent_at, -1)  # the platform will send it again
             raise
+        return None
 
     def _tell(self, event: Incoming, notice: Outgoing, *, must_arrive: bool) -> None:
         """Past the outbox, where a flood's notice would wait behind its receipts."""

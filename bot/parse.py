@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from bot.formats import memory_json
 from bot.script import Moment, complaint
+from domain.habits import Habits
 from domain.memory import Evidence
 from domain.user import Language
 from handlers.wording import memories as wording
@@ -22,9 +23,10 @@ from understanding.interpreter import Interpreter
 from understanding.reading import Reading
 from understanding.situation import Situation
 from understanding.text import clean, language_of
+from understanding.when.date_order import dates_read
 from understanding.when.resolve import resolve
 from understanding.when.scan import find
-from understanding.when.zones import zone_named
+from understanding.when.zones import country_of, zone_named
 
 
 class Line(BaseModel):
@@ -40,7 +42,11 @@ def situation_of(line: Line, default_zone: str) -> Situation:
     if len(line.text) > LONGEST_TEXT:
         raise ValueError(f"text: over {LONGEST_TEXT} characters")
     zone, now = ZoneInfo(name), line.now or datetime.now(UTC)
-    return Situation(text=clean(line.text), said_at=now.replace(tzinfo=now.tzinfo or zone).astimezone(UTC), zone=zone)
+    said_at, day_first = (
+        now.replace(tzinfo=now.tzinfo or zone).astimezone(UTC),
+        Habits().puts_day_first(country_of(name)),
+    )
+    return Situation(text=clean(line.text), said_at=said_at, zone=zone, day_first=day_first)
 
 
 async def read(interpreter: Interpreter, situation: Situation) -> tuple[Reading, list[Draft]]:
@@ -56,7 +62,8 @@ async def as_json(interpreter: Interpreter, situation: Situation) -> dict[str, A
 
 
 def time_as_json(situation: Situation) -> dict[str, Any]:
-    found = find(situation.text)
+    with dates_read(day_first=situation.day_first):
+        found = find(situation.text)
     first = resolve(found.when, situation.said_at, situation.zone).first if found else None
     return {"next": first and first.astimezone(situation.zone).isoformat(timespec="seconds")}
 

@@ -17,7 +17,7 @@ from handlers.files import import_pieces
 from handlers.inbound import admission
 from handlers.inbound.admission import Access
 from handlers.inbound.dispatch import handle
-from handlers.jobs import tidy
+from handlers.jobs import daily, tidy
 from handlers.jobs.map_search import search_next
 from handlers.outbound.delivery import deliver_next
 from handlers.outbound.firing import fire_due
@@ -62,6 +62,7 @@ class Player:
         retries = [entry.try_at for entry in await self._heads()]
         moments = (
             await schedule.earliest(),
+            await schedule.earliest_daily(),
             await outbox.next_send_at(self.channel.name, after=self.now),
             await places.next_search_at(),
             *retries,
@@ -85,6 +86,8 @@ class Player:
                 pass
         while await search_next(self.services):
             pass
+        while await daily.do_next(self.services.database, self.now):
+            pass
         while await fire_due(self.services.database, self.now):
             pass
         while chat := await outbox.next_chat(self.channel.name, self.now):
@@ -105,7 +108,7 @@ class Player:
             "id": said.id,
             "at": self.now.astimezone(zone).isoformat(timespec="seconds"),
             "user": said.user,
-            "kind": "ping" if message.is_ping else "reply",
+            "kind": "ping" if message.is_ping else "brief" if message.is_brief else "reply",
             "cause": message.cause.removeprefix(GIVEN) if message.cause and message.cause.startswith(GIVEN) else None,
             "text": message.text,
             "silent": message.silent,

@@ -94,6 +94,40 @@ class SnoozePing(Press):
         return "snooze", self.occurrence_id, self.minutes
 
 
+Later = Literal["hour", "tonight", "tomorrow"]
+
+
+@dataclass(frozen=True)
+class PutOff(Press):
+    """One occurrence, or with none all that are open in the ping that was pressed."""
+
+    later: Later
+    occurrence_id: int | None = None
+
+    def parts(self) -> tuple[object, ...]:
+        return "snooze" if self.later == "hour" else self.later, self.occurrence_id or "all"
+
+
+@dataclass(frozen=True)
+class OnSlipped(Press):
+    action: Literal["today", "clear"]
+
+    def parts(self) -> tuple[object, ...]:
+        return self.action, "slipped"
+
+
+@dataclass(frozen=True)
+class Setting(Press):
+    """With no value, it shows the choices."""
+
+    name: str
+    value: str = ""
+    is_on_page: bool = False  # of /settings, which is then redrawn
+
+    def parts(self) -> tuple[object, ...]:
+        return self.name, "page" if self.is_on_page else "set", self.value
+
+
 MemoryAction = Literal["done", "skip", "cancel", "forget", "history", "place"]
 
 
@@ -203,6 +237,10 @@ _FORMS: dict[str, Callable[..., Press]] = {
     f"(cancel|forget):all:{_TIME}": lambda action, at: ConfirmAll(action, _moment(at)),
     f"(done|skip):{_ID}": lambda action, key: AnswerPing(action, int(key)),
     f"snooze:{_ID}:{_ID}": lambda key, minutes: SnoozePing(int(key), int(minutes)),
+    "snooze:all": lambda: PutOff("hour"),
+    f"(tonight|tomorrow):(?:{_ID}|all)": lambda later, key: PutOff(later, int(key) if key else None),
+    "(today|clear):slipped": OnSlipped,
+    "([a-z]+):(set|page):([a-z0-9-]*)": lambda name, where, value: Setting(name, value, where == "page"),
     f"(done|skip|cancel|forget|history|place):m?{_ID}": lambda action, key: OnMemory(action, int(key)),
     f"(move|instead):{_ID}:{_TIME}": lambda action, key, to: Move(action, int(key), _moment(to)),
     f"([a-z]+):{READING}:{_TIME}:{_ID}": lambda action, at, position: Choose(action, _moment(at), int(position)),

@@ -9,7 +9,6 @@ from domain.memory import Memory, MemoryType, Occurrence, Reason, Status, Trigge
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.recurrence import instant, latest_firing, next_firing, wall_clock
 
-DEFAULT_TIME = time(9)
 LAST_CHANCE = time(21)  # a place's fallback time waits until then, while live location can still fire it
 MOMENT = timedelta(seconds=1)
 DORMANT_AFTER = timedelta(days=90)
@@ -20,11 +19,11 @@ def clock_zone(trigger: Trigger, user_zone: ZoneInfo) -> ZoneInfo:
     return ZoneInfo(trigger.zone) if trigger.zone else user_zone
 
 
-def next_morning(now: datetime, zone: ZoneInfo) -> Trigger:
+def next_morning(now: datetime, zone: ZoneInfo, hour: time) -> Trigger:
     """What brings back an ACTION that has no trigger of its own."""
     wall = wall_clock(now, zone)
     day = wall.date() + timedelta(days=wall.time() >= NIGHT_ENDS)
-    return Trigger(kind=TriggerKind.TIME, next_at=instant(datetime.combine(day, DEFAULT_TIME), zone), implied=True)
+    return Trigger(kind=TriggerKind.TIME, next_at=instant(datetime.combine(day, hour), zone), implied=True)
 
 
 def _following(trigger: Trigger, zone: ZoneInfo, after: datetime) -> datetime | None:
@@ -68,10 +67,10 @@ def with_triggers(memory: Memory, triggers: tuple[Trigger, ...]) -> Memory:
 
 def closed(memory: Memory, status: Status) -> Memory:
     triggers = tuple(replace(trigger, next_at=None) for trigger in memory.triggers)
-    return replace(memory, status=status, triggers=triggers, open=None)
+    return replace(memory, status=status, triggers=triggers, open=None, paused_until=None)
 
 
-def paused(memory: Memory) -> Memory:
+def paused(memory: Memory, until: datetime | None = None) -> Memory:
     """A snooze waits on the clock trigger or, where there is none, is rung again on resuming."""
     still_open = None if memory.repeats else memory.open
     again_at = still_open.again_at if still_open else None
@@ -82,7 +81,7 @@ def paused(memory: Memory) -> Memory:
     if still_open:
         pinged_at = None if again_at and memory.clock is None else still_open.pinged_at
         still_open = replace(still_open, again_at=None, snoozed=False, pinged_at=pinged_at)
-    return replace(memory, status=Status.PAUSED, triggers=triggers, open=still_open)
+    return replace(memory, status=Status.PAUSED, triggers=triggers, open=still_open, paused_until=until)
 
 
 def resumed(memory: Memory, zone: ZoneInfo, now: datetime) -> Memory:
@@ -93,7 +92,7 @@ def resumed(memory: Memory, zone: ZoneInfo, now: datetime) -> Memory:
         has_gone_by = trigger.next_at is not None and trigger.next_at <= now
         return advanced(trigger, zone, after=now) if trigger.repeat and has_gone_by else trigger
 
-    memory = replace(memory, status=Status.ACTIVE, triggers=tuple(map(rearmed, memory.triggers)))
+    memory = replace(memory, status=Status.ACTIVE, triggers=tuple(map(rearmed, memory.triggers)), paused_until=None)
     return memory if memory.next_at else rung_again_if_unheard(memory, now)
 
 
@@ -184,7 +183,8 @@ def without_whole_days(memory: Memory, days: Collection[date], zone: ZoneInfo, n
 def rezoned(memory: Memory, old: ZoneInfo, new: ZoneInfo, now: datetime) -> Memory:
     """Repeats follow the user unless pinned; one-off times keep their instant."""
     if memory.status is Status.PAUSED:
-        return paused(rezoned(resumed(memory, old, now), old, new, now)) if memory.repeats else memory
+        until = memory.paused_until and instant(wall_clock(memory.paused_until, old), new)
+        return paused(rezoned(resumed(memory, old, now), old, new, now), until) if memory.repeats else memory
     triggers = tuple(
         trigger if trigger.zone else on_another_clock(memory, trigger, old, new, now) for trigger in memory.triggers
     )

@@ -39,6 +39,16 @@ class Urgency(StrEnum):
     NO_RUSH = "no_rush"
 
 
+class Sort(StrEnum):
+    """Of what rings."""
+
+    TASK = "task"  # it stays until it is done
+    DEADLINE = "deadline"  # a task that rings ahead of its time
+    COURSE = "course"  # a repeat that is meant to end
+    EVENT = "event"  # it passes by itself, and takes up its time
+    ALARM = "alarm"  # it passes by itself
+
+
 class TriggerKind(StrEnum):
     TIME = "time"
     LOCATION = "location"
@@ -64,6 +74,7 @@ class Trigger:
     next_at: datetime | None = None
     repeat: Repeat | None = None  # on a place, person or event: the days on which it counts
     event_at: datetime | None = None  # what a one-off lead time runs ahead of
+    lead: timedelta | None = None  # by how much; it outlasts the firing, so the warning moves with its event
     ends_at: datetime | None = None
     zone: str | None = None  # set when the user named one: a repeat then stays on that clock
     named: bool = False  # the user gave the clock time or delay
@@ -100,6 +111,7 @@ class Occurrence:
     again_at: datetime | None = None
     snoozed: bool = False  # `again_at` is the user's choice, not a nag
     nags: int = 0
+    answered_at: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +149,7 @@ class Memory:
     people: tuple[str, ...] = ()
     triggers: tuple[Trigger, ...] = ()
     urgency: Urgency = Urgency.NORMAL
+    sort: Sort = Sort.TASK
     waiting: bool = False
     is_meeting: bool = False  # with its people: when it rings, so does what waits on them
     nag: Nag | None = None
@@ -145,6 +158,7 @@ class Memory:
     valid_until: datetime | None = None  # a fact holds until it expires, or a later value is said
     replaced_by: int | None = None  # the id of the memory with that later value
     came_along_at: datetime | None = None  # when this THOUGHT was last shown under a ping
+    paused_until: datetime | None = None
     attachment: Attachment | None = None
     reader: str = ""
     confidence: float = 1.0
@@ -176,6 +190,10 @@ class Memory:
     @property
     def repeats(self) -> bool:
         return self.type is MemoryType.RECURRING
+
+    @property
+    def passes(self) -> bool:
+        return self.sort in (Sort.EVENT, Sort.ALARM)
 
     @property
     def conditions(self) -> tuple[Trigger, ...]:

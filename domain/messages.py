@@ -9,8 +9,8 @@ from hashlib import sha256
 from domain.user import Address
 
 LARGEST_BYTES = 20 * 2**20  # of a voice note or a file; a Telegram bot can fetch no more
-# The buttons whose work is slow: one imports a file, and the other may search.
-RESTORE, READING = "restore", "reading"
+# The buttons whose work is slow: one imports a file, and the others may search.
+RESTORE, READING, HISTORY = "restore", "reading", "history"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +100,9 @@ class Incoming:
     @property
     def is_quick(self) -> bool:
         """Presses and live fixes do not wait behind a slow message."""
-        is_slow = self.press is None or self.press.startswith(f"{RESTORE}:") or f":{READING}:" in self.press
+        is_slow = (
+            self.press is None or self.press.startswith((f"{RESTORE}:", f"{HISTORY}:")) or f":{READING}:" in self.press
+        )
         return self.is_live_fix or not is_slow
 
 
@@ -124,6 +126,7 @@ class Outgoing:
     file: Document | None = None
     is_digest: bool = False  # it draws on more memories than it lists, so any forgetting withdraws it
     is_ping: bool = False
+    is_brief: bool = False
     silent: bool = False
     replaces: str | None = None  # the platform's id of a message to edit
     reply_to: str | None = None

@@ -27,6 +27,12 @@ class Unit(StrEnum):
     YEAR = "year"
 
 
+@dataclass(frozen=True)
+class Dose:
+    amount: str  # as the user said it
+    days: int  # 0 for the last, if it goes on
+
+
 @dataclass(frozen=True, kw_only=True)
 class Repeat:
     """All datetimes here are naive wall-clock times; the zone is given when the rule is expanded."""
@@ -46,6 +52,9 @@ class Repeat:
     lead: timedelta = timedelta()
     until: datetime | None = None
     skipped: tuple[date, ...] = ()
+    cycle: tuple[int, int] | None = None  # days on, then days off, from the start
+    doses: tuple[Dose, ...] = ()  # one after another, from the start
+    since_done: bool = False  # each Done starts it afresh
 
     @property
     def step(self) -> timedelta | None:
@@ -95,11 +104,15 @@ def _wall_times(repeat: Repeat, *, since: datetime) -> Iterator[datetime]:
     for day in _days(repeat, since.date()):
         if repeat.until and day > repeat.until.date():
             return
-        if day in repeat.skipped:
+        if day in repeat.skipped or _is_a_day_off(repeat, day):
             continue
         for wall in _times_on(repeat, day):
             if wall >= since and not (repeat.until and wall > repeat.until):
                 yield wall - repeat.lead
+
+
+def _is_a_day_off(repeat: Repeat, day: date) -> bool:
+    return repeat.cycle is not None and (day - repeat.start.date()).days % sum(repeat.cycle) >= repeat.cycle[0]
 
 
 def _times_on(repeat: Repeat, day: date) -> Iterator[datetime]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 from domain.geofence import Watched, Whereabouts
+from domain.habits import Habits
 from domain.quiet_hours import QuietHours
 
 
@@ -40,6 +41,7 @@ class Asked(StrEnum):
     ZONE = "zone"
     WHEN = "when"
     WHAT = "what"
+    END = "end"
     WHICH = "which"
     CONFIRM = "confirm"
     PLACE_NAME = "place_name"
@@ -88,6 +90,11 @@ class User:
     language_fixed: bool = False
     traditional: bool = False
     quiet: QuietHours = field(default_factory=QuietHours)
+    habits: Habits = field(default_factory=Habits)
+    brief_at: datetime | None = None  # the next
+    knows_of_brief: bool = False
+    knows_day_first: bool = False  # the order of dates as they last heard of it
+    awaits_zone: bool = False  # Kept has asked for their city, and takes it whenever it comes
     is_owner: bool = False
     is_private: bool = False
     knows_reader_is_coming: bool = False

@@ -18,6 +18,7 @@ class Reply:
     reply_to: str | None = None
     file: Document | None = None
     is_digest: bool = False
+    is_brief: bool = False
     shown: list[int] = field(default_factory=list)  # memory ids
     question: Question | None = None
     choices: list[str] = field(default_factory=list)  # the readings that its buttons stand for
@@ -71,6 +72,7 @@ class Reply:
             buttons=tuple(self._buttons),
             file=self.file,
             is_digest=self.is_digest or self.file is not None,
+            is_brief=self.is_brief,
             silent=self.silent,
             replaces=self.replaces,
             reply_to=self.reply_to,

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from domain.buttons import Undo
-from domain.memory import Memory, Outcome
+from domain.memory import Memory
 from domain.user import Address, User
 from handlers.reply import Reply
 from handlers.wording.words import Words
@@ -57,10 +57,8 @@ class Work:
         self.result = Result.NEW
         return memory
 
-    async def change(
-        self, old: Memory, new: Memory, outcome: Outcome = Outcome.PASSED, *, undoable: bool = True
-    ) -> Memory:
-        new = await memories.update(self.user.id, old, new, self.next_revision(), outcome)
+    async def change(self, old: Memory, new: Memory, *, undoable: bool = True) -> Memory:
+        new = await memories.update(self.user.id, old, new, self.next_revision())
         if undoable:
             self.changes.append(Change(before=old, after=new))
         if self.result is Result.NOTHING_TO_KEEP:
@@ -78,6 +76,9 @@ class Work:
         if self.changes:
             self.step = await undo.record(self.user.id, self.changes, self.now)
             reply.offer(Undo(self.step).button(self.words("button_undo")))
+        if self.cause and not (reply.replaces or self.is_erased) and self.words.day_first != self.user.knows_day_first:
+            reply.tell("dates_now_day_first" if self.words.day_first else "dates_now_month_first")
+            self.user = replace(self.user, knows_day_first=self.words.day_first)
         if self.user.is_private and not self.user.is_out:
             reply.tell("private_is_on")
         await outbox.add_reply(None if self.is_erased else self.user.id, self.address, reply.message(self.cause))

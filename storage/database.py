@@ -42,6 +42,7 @@ class DatabaseInUse(DatabaseProblem):
 class Topic(StrEnum):
     INBOX = "inbox"
     CLOCK = "clock"
+    DAYS = "days"
     OUTBOX = "outbox"
     MEMORIES = "memories"
     PLACES = "places"

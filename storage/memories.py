@@ -19,6 +19,7 @@ from domain.memory import (
     Memory,
     MemoryType,
     Outcome,
+    Sort,
     Status,
     Trigger,
     TriggerKind,
@@ -27,7 +28,7 @@ from storage import occurrences, sql
 from storage.codec import LARGEST_ID, LARGEST_NUMBER, new_id
 from storage.database import Topic, touch
 from storage.shapes import dump, parse
-from storage.tables import EvidenceRow, MemoryRow, TriggerRow
+from storage.tables import EvidenceRow, MemoryRow, OccurrenceRow, TriggerRow
 
 T = TypeVar("T")
 CHUNK = 250  # memories built between two turns of the event loop
@@ -145,10 +146,30 @@ async def earlier_versions(user_id: int, ids: Collection[int]) -> list[Memory]:
     return sorted(await load(user_id, list(found - set(ids))), key=lambda each: (each.said_at, each.id), reverse=True)
 
 
+def _is_a(sort: Sort) -> Q:
+    return Q(detail__contains=f'"sort":"{sort}"')
+
+
+async def events(user_id: int, limit: int) -> list[Memory]:
+    """The newest that are active."""
+    theirs = _of(user_id, (MemoryType.ACTION, MemoryType.RECURRING), [Status.ACTIVE])
+    return await _whole(theirs.filter(_is_a(Sort.EVENT)).order_by("-number").limit(limit))
+
+
+async def due_by(user_id: int, end: datetime, limit: int) -> list[Memory]:
+    """Those that have rung and had no answer, the latest first, and those that ring before then; so many of each."""
+    rang = OccurrenceRow.filter(memory__user_id=user_id, outcome=Outcome.OPEN).order_by("-due_at")
+    coming = TriggerRow.filter(user_id=user_id, next_at__lt=end).order_by("next_at")
+    ids = [key for rows in (rang, coming) for (key,) in await rows.limit(limit).values_list("memory_id")]
+    return [each for each in await load(user_id, ids) if each.status is Status.ACTIVE]
+
+
 async def may_have_aged(user_id: int, said_before: datetime) -> list[int]:
     active = MemoryRow.filter(user_id=user_id, status=Status.ACTIVE)
     is_fact = Q(type=MemoryType.KNOWLEDGE)
-    rows = active.filter((~is_fact & Q(said_at__lt=said_before)) | (is_fact & Q(detail__contains='"valid_until":')))
+    passes = Q(type=MemoryType.ACTION) & (_is_a(Sort.EVENT) | _is_a(Sort.ALARM))
+    expires = is_fact & Q(detail__contains='"valid_until":')
+    rows = active.filter((~is_fact & Q(said_at__lt=said_before)) | expires | passes)
     return [key for (key,) in await rows.values_list("id")]
 
 
@@ -180,12 +201,15 @@ async def message_keys(user_id: int) -> set[str]:
 
 def _values(memory: Memory, revision: int) -> dict[str, object]:
     touch(Topic.MEMORIES)
+    if memory.paused_until:
+        touch(Topic.DAYS)
     return {
         "type": memory.type,
         "status": memory.status,
         "text": memory.text,
         "said_at": memory.said_at,
         "replaced_by": memory.replaced_by,
+        "paused_until": memory.paused_until,
         "detail": dump(memory, without=_ELSEWHERE),
         "revision": revision,
     }
@@ -207,8 +231,8 @@ async def insert(user_id: int, new: Sequence[Memory], revision: int) -> list[Mem
     return await _add_triggers(user_id, stored)
 
 
-async def update(user_id: int, old: Memory, new: Memory, revision: int, outcome: Outcome = Outcome.PASSED) -> Memory:
-    """`outcome` is what becomes of the old open occurrence, if the new memory no longer has it."""
+async def update(user_id: int, old: Memory, new: Memory, revision: int) -> Memory:
+    """An open occurrence that the new memory no longer has is passed."""
     new = replace(new, uid=old.uid)
     is_stale = new.text != old.text or old.status is Status.PAUSED
     stale = {"embedding": None, "embedding_model": ""} if is_stale else {}
@@ -220,7 +244,7 @@ async def update(user_id: int, old: Memory, new: Memory, revision: int, outcome:
         await TriggerRow.filter(memory_id=new.id).delete()
         (new,) = await _add_triggers(user_id, [new])
     if old.open and not (new.open and new.open.id == old.open.id):
-        await occurrences.close([old.open.id], outcome)
+        await occurrences.close([old.open.id], Outcome.PASSED)
     if new.open and new.open != old.open:
         await occurrences.save(user_id, new.open)
     return new

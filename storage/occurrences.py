@@ -1,6 +1,7 @@
 """Firings, and what became of them."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from typing import Any
 
 from domain.memory import Occurrence, Outcome
@@ -9,7 +10,7 @@ from storage.codec import LARGEST_ID
 from storage.database import Topic, touch
 from storage.tables import OccurrenceRow, OutboxRow
 
-_COLUMNS = "id, memory_id, trigger_id, due_at, outcome, pinged_at, again_at, snoozed, nags"
+_COLUMNS = "id, memory_id, trigger_id, due_at, outcome, pinged_at, again_at, snoozed, nags, answered_at"
 
 
 def _occurrence(row: Any) -> Occurrence:
@@ -23,6 +24,7 @@ def _occurrence(row: Any) -> Occurrence:
         again_at=sql.moment(row["again_at"]),
         snoozed=bool(row["snoozed"]),
         nags=row["nags"],
+        answered_at=sql.moment(row["answered_at"]),
     )
 
 
@@ -36,8 +38,11 @@ async def open_for(memory_ids: Collection[int]) -> dict[int, Occurrence]:
     return {each.memory_id: each for each in found}
 
 
-async def latest(memory_id: int) -> Occurrence | None:
-    rows = await OccurrenceRow.filter(memory_id=memory_id).order_by("-due_at").limit(1).values()
+async def latest(memory_id: int, *, that_rang: bool = False) -> Occurrence | None:
+    theirs = OccurrenceRow.filter(memory_id=memory_id)
+    rows = (
+        await (theirs.filter(trigger_id__isnull=False) if that_rang else theirs).order_by("-due_at").limit(1).values()
+    )
     return _occurrence(rows[0]) if rows else None
 
 
@@ -58,6 +63,7 @@ def _values(occurrence: Occurrence) -> dict[str, object]:
         "again_at": occurrence.again_at,
         "snoozed": occurrence.snoozed,
         "nags": occurrence.nags,
+        "answered_at": occurrence.answered_at,
     }
 
 
@@ -78,5 +84,13 @@ async def save(user_id: int, occurrence: Occurrence) -> None:
         await OutboxRow.filter(occurrence_id=key, sent_at=None).delete()  # a held ping gives way to the snooze
 
 
-async def close(ids: Collection[int], outcome: Outcome) -> None:
-    await OccurrenceRow.filter(id__in=ids).update(outcome=outcome, again_at=None)
+async def close(ids: Collection[int], outcome: Outcome, answered_at: datetime | None = None) -> None:
+    await OccurrenceRow.filter(id__in=ids).update(outcome=outcome, again_at=None, answered_at=answered_at)
+
+
+async def remove(ids: Collection[int]) -> None:
+    await OccurrenceRow.filter(id__in=ids).delete()
+
+
+async def unskip(memory_id: int, since: datetime) -> None:
+    await OccurrenceRow.filter(memory_id=memory_id, outcome=Outcome.SKIPPED, due_at__gte=since).delete()

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from domain.memory import Memory, Occurrence, Outcome, Trigger
 from storage import memories, occurrences, sql
+from storage.tables import MemoryRow, UserRow
 
 _QUEUES = (("triggers", "next_at"), ("occurrences", "again_at"), ("users", "sharing_until"))
 
@@ -25,7 +26,28 @@ class Firing:
 
 
 async def earliest() -> datetime | None:
-    firsts = ", ".join(f"(SELECT min({at}) FROM {table}) AS {at}" for table, at in _QUEUES)
+    return await _first_in(_QUEUES)
+
+
+async def earliest_daily() -> datetime | None:
+    """Of the briefs, and the ends of pauses."""
+    return await _first_in((("users", "brief_at"), ("memories", "paused_until")))
+
+
+async def user_to_brief(now: datetime) -> int | None:
+    rows = await UserRow.filter(brief_at__lte=now).order_by("brief_at").limit(1).values_list("id")
+    return rows[0][0] if rows else None
+
+
+async def pauses_over(now: datetime, limit: int) -> tuple[int, list[int]] | None:
+    """One user's id, and some of their memories'."""
+    rows = MemoryRow.filter(paused_until__lte=now).order_by("paused_until", "user_id").limit(limit)
+    found = await rows.values_list("user_id", "id")
+    return (found[0][0], [key for user_id, key in found if user_id == found[0][0]]) if found else None
+
+
+async def _first_in(queues: Sequence[tuple[str, str]]) -> datetime | None:
+    firsts = ", ".join(f"(SELECT min({at}) FROM {table}) AS {at}" for table, at in queues)
     (row,) = await sql.rows(f"SELECT {firsts}")
     return min(map(sql.moment, filter(None, row)), default=None)
 

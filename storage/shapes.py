@@ -4,11 +4,12 @@ A new field takes a key here, and a default for the rows that lack it. A renamed
 """
 
 from domain.geofence import Fix, Place, Watched, Whereabouts
+from domain.habits import Habits
 from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Trigger
 from domain.messages import Button, Document, Incoming, Location, Outgoing, Upload, Voice
 from domain.people import Person
 from domain.quiet_hours import QuietHours
-from domain.recurrence import Repeat
+from domain.recurrence import Dose, Repeat
 from domain.user import Address, Dialogue, LinkRequest, Question, User
 from storage.codec import Codec, Shape
 
@@ -18,7 +19,9 @@ SHAPES: dict[type, Shape] = {
         "id zone_name address zone_chosen language language_fixed traditional quiet is_owner is_private dialogue"
         " whereabouts sharing_until places_version last_number model_day model_reads revision linked_revision erasures"
         " knows_reader_is_coming joined_at standing holder owned_through link_request watched"
+        " habits brief_at knows_of_brief knows_day_first awaits_zone"
     ),
+    Habits: Shape("default_hour brief evening_brief twelve_hours day_first"),
     LinkRequest: Shape("token address sender expires_at"),
     Watched: Shape("keys sent_at"),
     Address: Shape("platform chat"),
@@ -30,19 +33,21 @@ SHAPES: dict[type, Shape] = {
     # memories.detail and triggers.detail; undo.change holds a memory whole
     Memory: Shape(
         "type text evidence id number uid status emoji people triggers urgency waiting is_meeting nag subject attribute"
-        " valid_until replaced_by came_along_at attachment reader confidence open"
+        " valid_until replaced_by came_along_at attachment reader confidence open sort paused_until"
     ),
     Evidence: Shape("message_key quote said_at"),
     Nag: Shape("every limit"),
     Attachment: Shape("platform chat message_id"),
-    Occurrence: Shape("id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags"),
+    Occurrence: Shape("id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags answered_at"),
     Trigger: Shape(
         "kind id next_at repeat event_at ends_at zone named implied words leaving on_day follows delay armed is_placed"
-        " fired_at held_at there_at"
+        " fired_at held_at there_at lead"
     ),
     Repeat: Shape(
         "unit start interval times hours weekdays nth monthdays month lunar festival workdays_of lead until skipped"
+        " cycle doses since_done"
     ),
+    Dose: Shape("amount days"),
     # places.detail and people.detail
     Place: Shape("name points id radius origin searched_area search_at failures"),
     Person: Shape("name aliases id"),
@@ -55,7 +60,9 @@ SHAPES: dict[type, Shape] = {
     Upload: Shape("reference name size"),
     Location: Shape("lat lon accuracy title live live_until ended crossed is_leaving"),
     # outbox.reply
-    Outgoing: Shape("text buttons file is_digest is_ping silent replaces reply_to cause memory_ids related_ids"),
+    Outgoing: Shape(
+        "text buttons file is_digest is_ping silent replaces reply_to cause memory_ids related_ids is_brief"
+    ),
     Button: Shape("action label argument"),
     Document: Shape("name text is_packed"),
 }

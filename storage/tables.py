@@ -34,6 +34,7 @@ class UserRow(Model):
     id = fields.BigIntField(primary_key=True)
     is_owner = fields.BooleanField()
     sharing_until = Instant(null=True, db_index=True)
+    brief_at = Instant(null=True, db_index=True)  # the queue of briefs
     detail = fields.TextField()
 
     class Meta:
@@ -100,6 +101,7 @@ class MemoryRow(Model):
     detail = fields.TextField()
     revision = fields.BigIntField()  # the user's, when this row last changed: a cache reads only what is newer
     replaced_by = fields.BigIntField(null=True, db_index=True)
+    paused_until = Instant(null=True, db_index=True)  # the queue of what resumes by itself
     embedding = fields.BinaryField(null=True)  # float16
     embedding_model = fields.CharField(200, default="", db_index=True)
 
@@ -148,9 +150,23 @@ class OccurrenceRow(Model):
     again_at = Instant(null=True, db_index=True)  # the scheduler's queue of snoozes and nags
     snoozed = fields.BooleanField()
     nags = fields.IntField()
+    answered_at = Instant(null=True)
 
     class Meta:
         table = "occurrences"
+
+
+class HistoryRow(Model):
+    """A month of one memory's old occurrences."""
+
+    id = fields.BigIntField(primary_key=True)
+    memory = _belongs_to("MemoryRow")
+    memory_id: int
+    month = Instant()
+    entries = fields.TextField()
+
+    class Meta:
+        table = "history"
 
 
 class OutboxRow(Model):

@@ -7,6 +7,7 @@ from datetime import datetime
 from tortoise.queryset import QuerySet
 
 from domain.geofence import Place
+from domain.habits import Habits
 from domain.memory import Memory
 from domain.quiet_hours import QuietHours
 from storage.codec import LARGEST_ID, Codec, Shape, new_id
@@ -22,12 +23,17 @@ class Change:
     after: Memory | None = None
     zone_before: str | None = None
     quiet_before: QuietHours | None = None
+    habits_before: Habits | None = None
+    logged: tuple[int, ...] = ()  # the ids of the occurrences that were answered ahead of their time
     place_before: Place | None = None
     place_after: Place | None = None
     imported: tuple[int, ...] = ()  # memory ids
 
 
-CHANGES = Codec(SHAPES | {Change: Shape("before after zone_before quiet_before place_before place_after imported")})
+CHANGES = Codec(
+    SHAPES
+    | {Change: Shape("before after zone_before quiet_before place_before place_after imported habits_before logged")}
+)
 
 
 async def record(user_id: int, changes: Sequence[Change], now: datetime) -> int:

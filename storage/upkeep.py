@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from domain.memory import Outcome
-from storage import sql
-from storage.tables import LONG_AGO, ChoreRow, CodeRow, InboxRow, OccurrenceRow, OutboxRow, UndoRow, UserRow
+from storage import history, sql
+from storage.tables import LONG_AGO, ChoreRow, CodeRow, InboxRow, OutboxRow, UndoRow, UserRow
 
 UNDO_LASTS = timedelta(days=30)
 BUTTONS_LAST = timedelta(days=90)
 FIXES_MAY_RETURN = timedelta(days=7)  # no platform delivers an event again after a day
-MOST_PRUNED = 500  # in one transaction
+MOST_PRUNED, MOST_FOLDED = 500, 100  # in one transaction
 
 
 @dataclass(frozen=True)
@@ -43,10 +42,10 @@ async def prune(now: datetime) -> bool:
     old = [key for (key,) in await traced.values_list("id")]
     await InboxRow.filter(id__in=old).update(trace=None)
     has_more = len(old) == MOST_PRUNED
+    has_more |= await history.fold(now - BUTTONS_LAST, MOST_FOLDED) == MOST_FOLDED
     for stale in (
         InboxRow.filter(quick=True, try_at=None, forgotten=False, received_at__lt=now - FIXES_MAY_RETURN),
         OutboxRow.filter(sent_at__lt=now - BUTTONS_LAST),
-        OccurrenceRow.filter(outcome__not=Outcome.OPEN, due_at__lt=now - BUTTONS_LAST),
     ):
         old = [key for (key,) in await stale.limit(MOST_PRUNED).values_list("id")]  # `delete` ignores a limit
         await stale.model.filter(id__in=old).delete()

@@ -93,8 +93,8 @@ async def create(user: User) -> User:
 
 
 async def save(user: User) -> None:
-    values = (user.is_owner, user.sharing_until, dump(user, without=_COLUMNS), user.id)
-    await sql.rows("UPDATE users SET is_owner = ?, sharing_until = ?, detail = ? WHERE id = ?", *values)
+    values = (user.is_owner, user.sharing_until, user.brief_at, dump(user, without=_COLUMNS), user.id)
+    await sql.rows("UPDATE users SET is_owner = ?, sharing_until = ?, brief_at = ?, detail = ? WHERE id = ?", *values)
 
 
 async def erase(user_id: int) -> None:

@@ -20,6 +20,7 @@ from understanding.commands import (
     Nothing,
     Report,
     Reschedule,
+    Selection,
     Unsure,
 )
 from understanding.situation import Situation, numbers_of
@@ -59,6 +60,9 @@ def _checked(command: Any, situation: Situation) -> Any:
     if isinstance(command, Unsure):
         readings = (replace(each, quote=each.quote or command.quote) for each in command.readings[:MOST_READINGS])
         return replace(command, readings=tuple(_checked(each, situation) for each in readings))
+    doses = (dose.amount for when in getattr(command, "when", ()) for dose in when.doses)
+    if any(not 0 < len(each) <= LONGEST_NAME for each in doses):
+        raise Unusable("a dose is empty, or too long")
     if isinstance(command, Keep):
         return _grounded(command, situation)
     if isinstance(command, Reschedule | Amend):
@@ -81,6 +85,8 @@ def _numbers_in(command: Command) -> set[int]:
     numbers = {each.follows for each in conditions if each.follows not in (None, PREVIOUS)}
     match command:
         case Change(targets=tuple(named)) | Report(sets_off=named) | Ask(answers=named) | Nothing(still_open=named):
+            numbers |= set(named)
+        case Change(targets=Selection(sparing=named)):
             numbers |= set(named)
         case Keep(fact=fact) if fact:
             numbers |= {*fact.replaces, *fact.affects}

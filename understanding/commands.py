@@ -4,11 +4,11 @@ The language model's schema is generated from these types, less the fields that 
 """
 
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import time, timedelta
 from enum import StrEnum, auto
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from domain.memory import MemoryType, Nag, TriggerKind, Urgency
+from domain.memory import MemoryType, Nag, Sort, TriggerKind, Urgency
 from domain.quiet_hours import QuietHours
 from domain.user import Language
 from understanding.when.period import Period
@@ -21,6 +21,7 @@ Day = Annotated[When, "day"]
 ConditionKind = Annotated[TriggerKind, "not time"]
 Schedules = tuple[When, ...]
 Numbers = tuple[int, ...]
+Switch = Literal["on", "off"] | time
 
 
 def internal(default: Any) -> Any:
@@ -45,6 +46,7 @@ class Selection:
 
     period: Period | None = None
     overdue: bool = False
+    sparing: Numbers = ()
     means_one: bool = internal(False)  # "tomorrow's one": if there are several, Kept asks
 
 
@@ -72,6 +74,8 @@ class Fact:
     affects: Numbers = ()  # the reminders that it may have put out of date
     holds_until: Day | None = None
     same_person: tuple[str, ...] = ()  # names that it says are one person's
+    comes_round: Day | None = None  # each year, as a birthday does
+    runs_out: Day | None = None  # and is to be renewed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +93,7 @@ class Keep(Said):
     people: tuple[str, ...] = ()
     urgency: Urgency = Urgency.NORMAL
     nature: Nature = Nature.OWN
+    sort: Sort = Sort.TASK
     nag: Nag | None = None
     fact: Fact | None = None
     confidence: float = internal(1.0)
@@ -129,6 +134,7 @@ class Snooze(Change):
 @dataclass(frozen=True, kw_only=True)
 class Complete(Change):
     remaining: str = ""  # the label of what is left, if only a part is done
+    done_on: Day | None = None  # if it was on an earlier day
     is_named: bool = internal(True)  # a bare "done" cannot mean a firing that is still to come
 
 
@@ -141,6 +147,8 @@ class Skip(Change):
 class Cancel(Change):
     remaining: str = ""
     only_in: Period | None = internal(None)  # picked by their day, repeats lose only that day
+    only_what_rang: bool = internal(False)  # and picked as overdue, only that time
+    is_confirmed: bool = internal(False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,12 +158,13 @@ class Forget(Change):
 
 @dataclass(frozen=True, kw_only=True)
 class Pause(Change):
-    pass
+    since: Day | None = None  # if it begins on a later day
+    until: Day | None = None  # the day on which it rings again
 
 
 @dataclass(frozen=True, kw_only=True)
 class Resume(Change):
-    pass
+    on: Day | None = None  # if not at once
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,6 +173,7 @@ class Amend(Change):
     urgency: Urgency | None = None
     nag: Nag | None = None  # a limit of 0 ends it
     until: Day | None = None
+    times_left: int | None = None
     warn: tuple[timedelta, ...] = ()
     add_when: Schedules = ()
     add_conditions: tuple[Condition, ...] = ()
@@ -182,12 +192,14 @@ class Seeks(StrEnum):
     FACT = auto()
     EARLIER = auto()  # a fact's earlier value
     HISTORY = auto()
+    READINGS = auto()
     AGENDA = auto()
     OVERDUE = auto()
     WAITING = auto()
     WISHES = auto()
     THOUGHTS = auto()
     SAID = auto()
+    SETTINGS = auto()
     HELP = auto()
 
 
@@ -201,11 +213,21 @@ class Ask(Said):
     ruled_out: Numbers = internal(())  # what the reader saw, and found to be no answer
 
 
+class DateOrder(StrEnum):
+    DAY_FIRST = auto()
+    MONTH_FIRST = auto()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Set(Said):
     zone: str = ""
     quiet: QuietHours | None = None
     language: Language | None = None
+    default_hour: time | None = None
+    brief: Switch | None = None
+    evening_brief: Switch | None = None
+    twelve_hours: bool | None = None
+    date_order: DateOrder | None = None
     place_here: str = ""  # a name for the last position
 
 

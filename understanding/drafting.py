@@ -1,11 +1,13 @@
 """The memory that a checked Keep becomes."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
-from domain.memory import Evidence, Memory, MemoryType, Trigger, TriggerKind
+from domain.habits import DEFAULT_HOUR
+from domain.memory import Evidence, Memory, MemoryType, Sort, Trigger, TriggerKind
+from domain.recurrence import instant, wall_clock
 from understanding.checks import LONGEST_NAME
 from understanding.commands import Condition, Fact, Keep, Nature
 from understanding.places.names import guessed_for
@@ -15,6 +17,7 @@ from understanding.when.phrase import DAY_FIELDS, When
 from understanding.when.resolve import Timing, combined, resolve
 
 LONGEST_TASK = 200
+TIME_TO_ACT, FIVE_MINUTES = timedelta(hours=1), timedelta(minutes=5)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +26,13 @@ class Draft:
     timing: Timing
 
 
-def draft(keep: Keep, said: Evidence, zone: ZoneInfo, reader: str) -> Draft:
+def draft(keep: Keep, said: Evidence, zone: ZoneInfo, reader: str, hour: time = DEFAULT_HOUR) -> Draft:
     """Kept's own arithmetic, from the moment the message was sent."""
     keeps_quiet, fact = keep.type in (MemoryType.KNOWLEDGE, MemoryType.THOUGHT), keep.fact or Fact()
-    timing = Timing() if keeps_quiet else combined([resolve(when, said.said_at, zone) for when in keep.when])
+    whens = () if keeps_quiet else (replace(when, default_hour=hour) for when in keep.when)
+    timing = combined([resolve(when, said.said_at, zone) for when in whens])
+    if keep.sort is Sort.DEADLINE and len(keep.when) == 1 and not keep.conditions:
+        timing = _in_time_to_act(timing, keep.when[0], said.said_at, zone)
     triggers = () if keeps_quiet else triggers_for(keep.conditions, timing, zone)
     kind = keep.type
     if any(trigger.repeat for trigger in triggers):
@@ -42,8 +48,9 @@ def draft(keep: Keep, said: Evidence, zone: ZoneInfo, reader: str) -> Draft:
         evidence=(said,),
         emoji=keep.emoji,
         people=tuple(dict.fromkeys([*keep.people, *met])),
-        triggers=triggers or _implied(keep, kind, said.said_at, zone),
+        triggers=triggers or _implied(keep, kind, said.said_at, zone, hour),
         urgency=keep.urgency,
+        sort=keep.sort if triggers and keep.nature is not Nature.WAITING else Sort.TASK,
         waiting=keep.nature is Nature.WAITING,
         is_meeting=keep.nature is Nature.MEETING and bool(keep.people) and not keep.conditions,
         nag=keep.nag if keep.nag and keep.nag.limit and not keeps_quiet and kind is not MemoryType.INTENT else None,
@@ -54,6 +61,22 @@ def draft(keep: Keep, said: Evidence, zone: ZoneInfo, reader: str) -> Draft:
         confidence=keep.confidence,
     )
     return Draft(memory=memory, timing=timing)
+
+
+def _in_time_to_act(timing: Timing, when: When, now: datetime, zone: ZoneInfo) -> Timing:
+    """The day before a day, or an hour before a time, or where that has gone halfway to it."""
+    if len(timing.triggers) != 1 or when.repeats or when.lead is not None or when.delay or not (due := timing.first):
+        return timing
+    if timing.triggers[0].named:
+        ring = due - min(TIME_TO_ACT, (due - now) / 2 // FIVE_MINUTES * FIVE_MINUTES)
+    else:
+        ring = due if when.has_time else instant(wall_clock(due, zone) - timedelta(days=1), zone)
+    if not now < ring < due:
+        return timing
+    other = timing.other and timing.other - (due - ring)
+    return replace(
+        timing, other=other, triggers=(replace(timing.triggers[0], next_at=ring, event_at=due, lead=due - ring),)
+    )
 
 
 def _end_of(last_day: When | None, said_at: datetime, zone: ZoneInfo) -> datetime | None:
@@ -79,7 +102,7 @@ def triggers_for(conditions: tuple[Condition, ...], timing: Timing, zone: ZoneIn
     return (*(replace(each, on_day=day, repeat=clock.repeat) for each in waits), replace(clock, implied=True))
 
 
-def _implied(keep: Keep, kind: MemoryType, said_at: datetime, zone: ZoneInfo) -> tuple[Trigger, ...]:
+def _implied(keep: Keep, kind: MemoryType, said_at: datetime, zone: ZoneInfo, hour: time) -> tuple[Trigger, ...]:
     """For a memory that was given no trigger."""
     if kind is MemoryType.INTENT:
         return tuple(Trigger(kind=TriggerKind.PERSON, words=name, implied=True) for name in keep.people)
@@ -87,4 +110,4 @@ def _implied(keep: Keep, kind: MemoryType, said_at: datetime, zone: ZoneInfo) ->
         return ()
     place = guessed_for(keep.label)
     guessed = [Trigger(kind=TriggerKind.LOCATION, words=place, implied=True)] if place else []
-    return (lifecycle.next_morning(said_at, zone), *guessed)
+    return (lifecycle.next_morning(said_at, zone, hour), *guessed)

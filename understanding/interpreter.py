@@ -12,9 +12,10 @@ from understanding.builtin import closed, cues, editing
 from understanding.builtin import reader as builtin
 from understanding.builtin.tagger import Tagger
 from understanding.checks import Unusable, check
-from understanding.commands import Command, note
+from understanding.commands import Command, Pause, note
 from understanding.reading import BUILT_IN, Reading
 from understanding.situation import Situation
+from understanding.when.date_order import dates_read
 from understanding.when.scan import find
 from understanding.when.zones import zone_named
 
@@ -37,8 +38,9 @@ class Interpreter:
         return self.llm.trouble if self.llm else None
 
     async def read(self, situation: Situation, *, built_in_only: bool = False) -> Reading:
-        reading = await self._read(situation, built_in_only=built_in_only)
-        return replace(reading, commands=edits.compared(reading.commands, situation))
+        with dates_read(day_first=situation.day_first):
+            reading = await self._read(situation, built_in_only=built_in_only)
+            return replace(reading, commands=edits.compared(reading.commands, situation))
 
     async def _read(self, situation: Situation, *, built_in_only: bool) -> Reading:
         if command := await asyncio.to_thread(closed.needing_no_model, situation):
@@ -62,8 +64,13 @@ class Interpreter:
             commands = (note(situation.text),)
         return Reading(commands=commands, reader=BUILT_IN, is_provisional=tagger is not self.tagger)
 
-    def read_edit(self, words: str, memory: Memory) -> Command:
-        return editing.read(words, memory)
+    def read_edit(self, words: str, memory: Memory, *, day_first: bool) -> Command:
+        with dates_read(day_first=day_first):
+            return editing.read(words, memory)
+
+    def read_pause(self, situation: Situation) -> Pause | None:
+        with dates_read(day_first=situation.day_first):
+            return editing.read_pause(situation)
 
     def warm_up(self) -> None:
         """Builds the tables that the first message would otherwise wait for."""

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from domain.memory import Memory
 from understanding import commands
-from understanding.commands import Command, Set, Unsure
+from understanding.commands import Command, Pause, Set, Unsure
 from understanding.situation import Situation
 
 BUILT_IN = "built-in"
@@ -64,5 +64,8 @@ class Reader(Protocol):
 
     async def read(self, situation: Situation, *, built_in_only: bool = False) -> Reading: ...
 
-    def read_edit(self, words: str, memory: Memory) -> Command:
+    def read_edit(self, words: str, memory: Memory, *, day_first: bool) -> Command:
         """The words of `/edit 12 …`. It calls no model."""
+
+    def read_pause(self, situation: Situation) -> Pause | None:
+        """Nor for those of `/pause 12 …`. None if they name no days."""

@@ -30,6 +30,8 @@ class Situation:
     text: str
     said_at: datetime
     zone: ZoneInfo
+    day_first: bool = False
+    awaits_zone: bool = False  # a city alone is then the user's own
     memories: tuple[Memory, ...] = ()  # those that may be meant, the closest to the words first
     schedules: Mapping[int, str] = field(default_factory=dict)  # of each, as a receipt words it
     replied_to: tuple[int, ...] = ()

@@ -16,6 +16,8 @@ Span = tuple[int, int]
 _HAN = regex.compile(HAN)
 _LATIN_WORD = regex.compile(r"[A-Za-z]{2,}")
 _UNSTORABLE = regex.compile(r"[[\p{Cc}\p{Cs}\ufeff\u200b]--[\n\t]]", regex.V1)
+_NUMBER_OR_RANGE = regex.compile(r"([0-9]+)(?: ?[-~到至] ?#?([0-9]+))?")
+LONGEST_RANGE = 1000
 _LOOKALIKES = dict(zip("’‘“”–—−〇○\t", "''\"\"---零零 ", strict=True))
 
 
@@ -101,3 +103,12 @@ def holds_word(folded: str, word: str, *, shortest: int = 2) -> bool:
             return True
         start = folded.find(word, start + 1)
     return False
+
+
+def numbers_in(listed: str) -> tuple[int, ...]:
+    """Of "3, 5 and 7-9", in order and once each. A range that is too long to be meant gives its two ends."""
+    found: list[int] = []
+    for first, last in _NUMBER_OR_RANGE.findall(listed):
+        ends = int(first), int(last or first)
+        found += range(ends[0], ends[1] + 1) if 0 <= ends[1] - ends[0] < LONGEST_RANGE else ends
+    return tuple(dict.fromkeys(found))

@@ -8,7 +8,8 @@ from domain.user import Address
 from handlers.services import Platform
 
 # Returns once the event is committed. Only then may the platform be told that it arrived.
-Receive = Callable[[Incoming], Awaitable[None]]
+# For a press, it gives the words to flash.
+Receive = Callable[[Incoming], Awaitable[str | None]]
 
 
 class Misconfigured(Exception):

@@ -92,10 +92,13 @@ class Feishu:
             return None
         try:
             storing = receive(await self._completed(event))
-            return await (self._presses.answer(event, storing) if event.press else storing)
+            if event.press:
+                return await self._presses.answer(event, storing)
+            await storing
         except Exception:
             log.exception("An event from Feishu could not be stored, and is left for it to send again")
             raise
+        return None
 
     async def _completed(self, event: Incoming) -> Incoming:
         """With what Feishu leaves out of an event."""

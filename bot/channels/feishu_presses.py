@@ -19,14 +19,15 @@ class Presses:
         self._held: dict[Incoming, asyncio.Future[Json]] = {}
         self._settled_at: dict[str, float] = {}  # by the card's message id
 
-    async def answer(self, press: Incoming, storing: Awaitable[None]) -> Json:
+    async def answer(self, press: Incoming, storing: Awaitable[str | None]) -> Json:
         hold_until = time.monotonic() + HOLD_SECONDS
         answer = self._held[press] = asyncio.Future()
         try:
-            await storing
+            toast = await storing
             if press.is_quick:
                 await asyncio.wait([answer], timeout=max(0, hold_until - time.monotonic()))
-            return answer.result() if answer.done() else {}
+            flashed = {"toast": {"type": "info", "content": toast}} if toast else {}
+            return flashed | (answer.result() if answer.done() else {})
         finally:
             self._held.pop(press, None)
             now = time.monotonic()

@@ -161,14 +161,14 @@ class Telegram:
         except (KeyError, TypeError, ValueError, OverflowError):
             log.warning("Telegram sent an update that cannot be read; it is passed over")
             return
-        album = album_of(update)
+        album, toast = album_of(update), None
         # An album comes as one message for each picture, and is answered once.
         if event and not (album and not event.text and self._album_in.get(event.address.chat) == album):
-            await receive(event)
+            toast = await receive(event)
         if event and album:
             self._album_in[event.address.chat] = album
         if event and event.press:
-            self._in_background(self._bot.answer_callback_query(event.event_id))
+            self._in_background(self._bot.answer_callback_query(event.event_id, toast))
 
     def _in_background(self, call: Any) -> None:
         """For calls whose failure loses nothing."""

@@ -6,10 +6,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from handlers.files import import_pieces
-from handlers.jobs import map_search, tidy
+from handlers.jobs import daily, map_search, tidy
 from handlers.search import embeddings
 from handlers.services import Services
-from storage import places
+from storage import places, schedule
 from understanding.embedding import LocalEmbedder
 from understanding.models.store import ModelUnavailable
 
@@ -37,6 +37,13 @@ async def embed(services: Services, _wake: asyncio.Event) -> datetime | None:
             log.warning("Memories could not be embedded, and will be later: %s", error)
             await asyncio.sleep(EMBEDDING_RESTS_SECONDS)
         return None
+
+
+async def days(services: Services, _wake: asyncio.Event) -> datetime | None:
+    coming = await schedule.earliest_daily()
+    if coming is None or not await services.database.leads("days"):
+        return None
+    return services.clock() if await daily.do_next(services.database, services.clock()) else coming
 
 
 async def sweep(services: Services, _wake: asyncio.Event) -> datetime | None:

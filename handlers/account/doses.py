@@ -5,7 +5,6 @@ from datetime import timedelta
 from domain.buttons import Pin
 from domain.memory import Memory, TriggerKind, Urgency
 from handlers.wording import memories as wording
-from handlers.wording.words import Words
 from handlers.work import Work
 from storage import occurrences
 
@@ -23,11 +22,11 @@ async def tell_next(work: Work, before: Memory, after: Memory) -> None:
     lines = [wording.headline(after, whole=False)]
     lines.append(words("next", when=words.when(rings_at)) if rings_at > work.now else words("dose_now"))
     shift = rings_at - max(before.clock.next_at, work.now)
-    moved = words("dose_later" if shift > timedelta() else "dose_sooner", span=_hours(abs(shift), words))
-    last = await occurrences.latest(after.id)
+    moved = words("dose_later" if shift > timedelta() else "dose_sooner", span=words.hours(abs(shift)))
+    last = await occurrences.latest(after.id, that_rang=True)
     if last and last.due_at < rings_at:
         # The last ring is named, since a dose that was marked done ahead of its time has none.
-        gap, rang = _hours(rings_at - last.due_at, words), words.when(last.due_at)
+        gap, rang = words.hours(rings_at - last.due_at), words.when(last.due_at)
         lines.append(words("dose_gap_moved" if shift else "dose_gap", gap=gap, rang=rang, moved=moved))
     else:
         lines.append(words("dose_moved", moved=moved) if shift else words("dose_unmoved"))
@@ -43,11 +42,3 @@ def ask_which_clock(work: Work, memory: Memory, old_zone: str) -> None:
             Pin(memory.id, old_zone).button(f"#{memory.number} {words('button_clock', city=home)}"),
             Pin(memory.id).button(f"#{memory.number} {words('button_clock', city=here)}"),
         )
-
-
-def _hours(length: timedelta, words: Words) -> str:
-    """In hours even past a day, as the time between doses is counted."""
-    hours, minutes = divmod(round(length / timedelta(minutes=1)), 60)
-    if hours and minutes:
-        return words("hours_and_minutes", hours=hours, minutes=minutes)
-    return words("hours", n=hours) if hours else words("minutes", n=minutes)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from domain import buttons
-from domain.buttons import AnswerLink, AnswerPing, ConfirmAll, Dismiss, SendLinkCode, SnoozePing
+from domain.buttons import AnswerLink, AnswerPing, ConfirmAll, Dismiss, PutOff, SendLinkCode, SnoozePing
 from domain.messages import Incoming
 from handlers.account.switches import OFF, ON
 from handlers.turn import Turn
@@ -16,7 +16,15 @@ from understanding.text import fold
 def lets_through(event: Incoming) -> bool:
     """Whether an event with no words is handled as usual."""
     match buttons.parse(event.press) if event.press else None:
-        case AnswerPing() | SnoozePing() | Dismiss() | ConfirmAll(action="forget") | SendLinkCode() | AnswerLink():
+        case (
+            AnswerPing()
+            | SnoozePing()
+            | PutOff()
+            | Dismiss()
+            | ConfirmAll(action="forget")
+            | SendLinkCode()
+            | AnswerLink()
+        ):
             return True
         case _:
             return event.is_live_fix

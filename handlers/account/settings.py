@@ -8,7 +8,9 @@ from domain import lifecycle
 from domain.memory import LIVE, MemoryType, Status
 from domain.quiet_hours import QuietHours
 from domain.user import Asked, Language
-from handlers.account import doses
+from handlers.account import doses, habits
+from handlers.turn import Turn
+from handlers.wording import agenda
 from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import memories, outbox
@@ -17,10 +19,23 @@ from understanding.text import is_traditional, language_of
 from understanding.when.quiet import quiet_hours_in
 from understanding.when.zones import zone_label, zone_named
 
+MOST_SHOWN = 10
 
-async def start(work: Work, _argument: str) -> None:
-    work.reply.say(f"{work.words('start')}\n{work.words('ask_zone')}")
-    work.reply.ask(Asked.ZONE)
+
+async def start(turn: Turn, _argument: str) -> None:
+    """In both languages, to someone who has shown neither."""
+    user = turn.user
+    is_unknown = (
+        not (turn.event.locale or user.last_number or user.language_fixed) and user.language is Language.ENGLISH
+    )
+    for language in list(Language) if is_unknown else [user.language]:
+        words = replace(turn.words, language=language)
+        offer = [] if user.knows_of_brief else [words("brief_offer")]
+        turn.reply.say("\n".join([words("start"), *offer, words("ask_zone")]))
+    if not user.knows_of_brief:
+        habits.offer_brief(turn)
+    turn.user = replace(turn.user, awaits_zone=True)
+    turn.reply.ask(Asked.ZONE)
 
 
 async def timezone(work: Work, name: str) -> None:
@@ -40,7 +55,9 @@ async def told_zone(work: Work, name: str) -> None:
     """In words, a change of zone is mostly a journey, which raises the question of the medicine's clock."""
     zone = zone_named(name)
     question = work.user.dialogue.question
-    is_a_journey = work.user.zone_chosen and not (question and question.about is Asked.ZONE)
+    is_a_journey = (
+        work.user.zone_chosen and not work.user.awaits_zone and not (question and question.about is Asked.ZONE)
+    )
     if not (zone and is_a_journey and await travel(work, zone)):
         await timezone(work, name)
 
@@ -63,8 +80,9 @@ def _agree(one: ZoneInfo, other: ZoneInfo, now: datetime) -> bool:
 
 async def set_zone(work: Work, zone: str, *, undoable: bool = True, heading: str = "zone_is") -> None:
     """Says so, and what that does to each medicine."""
-    old = work.user.zone
-    work.user = replace(work.user, zone_name=zone, zone_chosen=True)
+    old, is_the_first = work.user.zone, not work.user.zone_chosen
+    work.user = replace(work.user, zone_name=zone, zone_chosen=True, awaits_zone=False)
+    habits.time_the_brief(work)
     work.reply.tell(heading, zone=zone_label(zone), city=work.words.city(zone), when=work.words.when(work.now))
     if zone == old.key:
         return
@@ -75,18 +93,26 @@ async def set_zone(work: Work, zone: str, *, undoable: bool = True, heading: str
             await doses.tell_next(work, memory, moved)
             if undoable:  # rather than the first choice of a zone, or an undo
                 doses.ask_which_clock(work, moved, old.key)
+    if is_the_first and not _agree(old, work.user.zone, work.now):
+        await _show_what_was_set_before(work)
     await outbox.release_pings(work.user.id, work.user.address, work.now)
     if undoable:
         work.changes.append(Change(zone_before=old.key))
+
+
+async def _show_what_was_set_before(work: Work) -> None:
+    """Their times were read on a clock that was not the user's."""
+    soonest = await work.load(*await memories.due_soon(work.user.id, MOST_SHOWN))
+    if single := [each for each in soonest if not each.repeats]:
+        lines = (agenda.brief_line(each, work.words) for each in single)
+        work.reply.say("\n".join([work.words("set_before_zone"), *lines]), *single)
 
 
 async def quiet(work: Work, argument: str) -> None:
     if hours := quiet_hours_in(argument):
         await set_quiet(work, hours)
     else:
-        work.reply.say(
-            f"{work.words('quiet_unclear') if argument else _quiet_hours(work)}\n{work.words('quiet_usage')}"
-        )
+        work.reply.say(f"{work.words('quiet_unclear') if argument else quiet_hours(work)}\n{work.words('quiet_usage')}")
 
 
 async def set_quiet(work: Work, hours: QuietHours, *, undoable: bool = True) -> None:
@@ -94,13 +120,13 @@ async def set_quiet(work: Work, hours: QuietHours, *, undoable: bool = True) -> 
         work.changes.append(Change(quiet_before=work.user.quiet))
     work.user = replace(work.user, quiet=hours)
     await outbox.release_pings(work.user.id, work.user.address, work.now)
-    work.reply.say(_quiet_hours(work))
+    work.reply.say(quiet_hours(work))
 
 
-def _quiet_hours(work: Work) -> str:
+def quiet_hours(work: Work) -> str:
     hours = work.user.quiet
     key = "quiet_off" if hours.start == hours.end else "quiet_is"
-    return work.words(key, start=f"{hours.start:%H:%M}", end=f"{hours.end:%H:%M}")
+    return work.words(key, start=work.words.clock(hours.start), end=work.words.clock(hours.end))
 
 
 def follow_language(work: Work, text: str, *, typed: bool) -> None:

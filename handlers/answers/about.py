@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Collection
 
 from domain.links import LinkKind
-from domain.memory import ALL_TYPES, LIVE, Memory, MemoryType, Status
+from domain.memory import ALL_TYPES, LIVE, TASK_TYPES, Memory, MemoryType, Status
 from domain.user import User
+from handlers.answers import history
 from handlers.memories import fact_versions
 from handlers.search import themes
 from handlers.search.index import SearchIndex, searchable
@@ -57,6 +58,10 @@ async def _section(turn: Turn, heading: str, cards: list[Card], most: int = MOST
 
 async def memory(turn: Turn, found: Memory) -> None:
     await fact_versions.history(turn, found)
+    if found.type in TASK_TYPES:
+        timing = wording.trigger_lines(found, turn.words) if found.is_live else []
+        if lines := [*timing, *await history.lines(turn, found, most=history.MOST_ENTRIES)]:
+            turn.reply.say("\n".join(lines))
     for link in await links.of(turn.user.id):
         if link.kind is LinkKind.BECAME and found.id in (link.source, link.target):
             for other in await turn.load(link.target if found.id == link.source else link.source):

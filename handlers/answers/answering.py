@@ -1,27 +1,28 @@
 """Questions. An answer is the memories themselves, with their numbers and the day they were said."""
 
-from datetime import timedelta
-
 import numpy as np
 
 from domain.buttons import OnMemory, ShowList
 from domain.memory import ALL_TYPES, LIVE, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
-from handlers.answers import listing
+from handlers.account import settings_page
+from handlers.answers import days, history, listing
 from handlers.memories import fact_versions
 from handlers.search import recall
 from handlers.search.index import Mask
 from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
-from storage import memories, occurrences
+from storage import memories
 from understanding.commands import Ask, Seeks
 from understanding.keywords import NAMED, share_found
+from understanding.recall import readings
 from understanding.recall.clues import kind_of_wish
 from understanding.text import fold
 from understanding.when.days import ImpossibleTime
 from understanding.when.period import Period
 
 MOST_FOUND = 5
+_ANY_QUESTION = Ask()
 
 
 def asked_in(question: Ask) -> str:
@@ -36,21 +37,25 @@ async def answer(turn: Turn, question: Ask) -> None:
             case Seeks.HELP:
                 turn.reply.tell("help")
             case Seeks.AGENDA if question.period:
-                await _agenda(turn, question.period)
+                await days.show_period(turn, question.period)
+            case Seeks.SETTINGS:
+                await settings_page.show(turn)
+            case Seeks.HISTORY if question.period and not (picked or question.topic or question.leans_to):
+                await history.done_in(turn, question.period)
+            case Seeks.READINGS if like := await history.first_reading(turn, question):
+                await _show(turn, [like], question)
+            case Seeks.OVERDUE:
+                await listing.show(turn, "overdue")
             case Seeks.SAID if question.period:
                 await _said_in(turn, question, question.period)
             case _ if picked:
-                await _show(
-                    turn, picked + await _earlier_values(turn, picked) if question.kind is Seeks.EARLIER else picked
-                )
+                earlier = await _earlier_values(turn, picked) if question.kind is Seeks.EARLIER else []
+                await _show(turn, picked + earlier, question)
             case Seeks.AGENDA:
                 await listing.show(turn, "tasks")
             case Seeks.WAITING:
                 awaited = [each for each in await memories.of_types(turn.user.id, [MemoryType.ACTION]) if each.waiting]
                 _list(turn, awaited, "nobody_awaited")
-            case Seeks.OVERDUE:
-                reminders = await memories.of_types(turn.user.id, agenda.REMINDER_TYPES, [Status.ACTIVE])
-                _list(turn, list(filter(agenda.is_overdue, reminders)), "nothing_overdue")
             case Seeks.WISHES:
                 await _wishes(turn, question.quote)
             case Seeks.THOUGHTS if not question.topic:
@@ -112,7 +117,7 @@ async def _search(turn: Turn, question: Ask) -> None:
         facts = turn.index.among([MemoryType.KNOWLEDGE], [Status.ACTIVE])
         near = await turn.load(*recall.best(turn.index, question.topic, None, facts, recall.MOST_ANSWERS))
         leaned += [each for each in near if each.number not in question.leans_to and _has_it_all(turn, question, each)]
-        await _show(turn, leaned[: recall.MOST_ANSWERS], heading="closest")
+        await _show(turn, leaned[: recall.MOST_ANSWERS], question, heading="closest")
     elif shown := await turn.load(*(hit.card.id for hit in hits)):
         if not wants_earlier:  # the old words may have been the better match
             latest = [await fact_versions.latest(turn, each) for each in shown]
@@ -120,7 +125,9 @@ async def _search(turn: Turn, question: Ask) -> None:
         # Facts that hold together, such as two allergies, each have all the words that were asked about.
         also = [each for each in await _leaned_to(turn, question) if share_found(question.topic, each.text) == 1]
         shown += [each for each in also if each.id not in {memory.id for memory in shown}]
-        await _show(turn, shown, heading=None if hits[0].is_sure else "closest")
+        await _show(turn, shown, question, heading=None if hits[0].is_sure else "closest")
+    elif like := await history.first_reading(turn, question):
+        await _show(turn, [like], question)
     else:
         turn.reply.tell("not_known")
 
@@ -179,36 +186,47 @@ async def _said_in(turn: Turn, question: Ask, period: Period) -> None:
         turn.reply.tell("nothing_said_then", days=turn.words.days(first, last))
 
 
-async def _agenda(turn: Turn, period: Period) -> None:
-    words, reminders = turn.words, await memories.of_types(turn.user.id, agenda.REMINDER_TYPES, [Status.ACTIVE])
-    (first, last), (start, end) = period.days(words.today), period.bounds(words.today, words.zone)
-    due = agenda.between(reminders, start, end, words.zone)
-    if start <= turn.now < end:
-        listed = {memory.id for _, memory in due}
-        due = [
-            (each.open.due_at, each)
-            for each in reminders
-            if each.open and agenda.is_overdue(each) and each.id not in listed
-        ] + due
-    facts = turn.index.cards_of([MemoryType.KNOWLEDGE], [Status.ACTIVE])
-    passing = await turn.load(*[card.id for card in facts if card.valid_until and card.valid_until > start][-3:])
-    if shown := due[: listing.PAGE]:
-        lines = [agenda.line(memory, words, moment) for moment, memory in shown]
-        turn.reply.say(words.listed(lines, len(due)), *(memory for _, memory in shown))
+async def earlier(turn: Turn, fact: Memory) -> None:
+    if (
+        readings.measure_of(fact.text)
+        and fact.status in RECALLABLE
+        and len(run := await history.run_of(turn, fact)) > 1
+    ):
+        history.say_run(turn, run)
     else:
-        hours = "" if end - start >= timedelta(hours=23) else f" {words.time(start)}–{words.time(end)}"
-        turn.reply.tell("nothing_then", days=words.days(first, last) + hours)
-    if passing:
-        _list(turn, passing)
+        await fact_versions.history(turn, fact)
 
 
-async def _show(turn: Turn, found: list[Memory], heading: str | None = None) -> None:
-    words = turn.words
+async def _show_readings(turn: Turn, found: list[Memory], question: Ask) -> bool:
+    """False if what was found is no part of a run."""
+    is_asked_for = question.kind is Seeks.READINGS
+    if found[0].type is not MemoryType.KNOWLEDGE or not (is_asked_for or readings.measure_of(found[0].text)):
+        return False
+    run = await history.run_of(turn, found[0], question.topic or question.quote)
+    if is_asked_for:
+        others = [each for each in found if each.number in question.answers] + await _earlier_values(turn, run)
+        run = list({each.id: each for each in (*run, *others)}.values())
+    if len(run) < 2:
+        return False
+    if question.kind is Seeks.FACT and readings.asks_for_the_latest(question.quote):
+        turn.reply.say(wording.with_date_said(run[-1], turn.words), run[-1])
+        turn.reply.offer(OnMemory("history", run[-1].id).button(turn.words("button_history")))
+    else:
+        history.say_run(turn, run, history.bounds(turn, question.period), newest_first=not is_asked_for)
+    return True
+
+
+async def _show(turn: Turn, found: list[Memory], question: Ask = _ANY_QUESTION, heading: str | None = None) -> None:
+    words, is_history = turn.words, question.kind is Seeks.HISTORY
+    if await _show_readings(turn, found, question):
+        return
     for memory in found:
         timing = wording.trigger_lines(memory, words) if memory.type in TASK_TYPES and memory.is_live else []
-        # "Did I take my pill?"
-        if memory.repeats and (last := await occurrences.latest(memory.id)):
-            timing.append(words(f"last_{last.outcome}", when=words.when(last.due_at)))
+        if memory.type in TASK_TYPES:  # "Did I take my pill?"
+            past = await history.lines(
+                turn, memory, history.bounds(turn, question.period), history.LATEST if is_history else 1
+            )
+            timing = [*(past or [words("history_none")] * memory.is_live), *timing] if is_history else [*timing, *past]
         lines = [words(heading)] if heading and memory is found[0] else []
         turn.reply.say("\n".join([*lines, wording.with_date_said(memory, words), *timing]), memory)
     if len(found) == 1 and await memories.earlier_versions(turn.user.id, [found[0].id]):

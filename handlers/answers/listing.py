@@ -1,16 +1,21 @@
-"""/list: reminders by when they are due, with facts, wishes and thoughts one tap away."""
+"""/list: today, what slipped, and what comes later, with facts, wishes and thoughts one tap away."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from math import ceil
 
+from domain import day
 from domain.buttons import ShowList
 from domain.memory import LIVE, Memory, MemoryType, Status, TriggerKind
+from handlers.answers import days
 from handlers.triggers import arming
 from handlers.turn import Turn
 from handlers.wording import agenda
+from handlers.wording import memories as wording
 from storage import memories
 from understanding.text import fold
+from understanding.when.period import Period
+from understanding.when.phrase import When
 
 PAGE = 15
 
@@ -24,6 +29,7 @@ class View:
 
 VIEWS = {
     "tasks": View(agenda.REMINDER_TYPES, "all reminder reminders 全部 提醒", (Status.ACTIVE,)),
+    "overdue": View(agenda.REMINDER_TYPES, "overdue slipped late missed 逾期 过期 已到期", (Status.ACTIVE,)),
     "actions": View((MemoryType.ACTION,), "action actions task tasks todo todos 待办 任务"),
     "repeating": View((MemoryType.RECURRING,), "recurring repeating repeat repeats 重复 周期"),
     "facts": View((MemoryType.KNOWLEDGE,), "knowledge fact facts note notes 信息 知识 事实 笔记"),
@@ -33,67 +39,129 @@ VIEWS = {
     "paused": View(tuple(MemoryType), "paused 暂停 已暂停", (Status.PAUSED,)),
     "dormant": View((MemoryType.ACTION,), "dormant old 沉睡 搁置", (Status.DORMANT,)),
 }
-SECTIONS = ("overdue", "today_heading", "upcoming", "waiting", "repeating")
+_TODAY = ("today", "今天", "今日")
+_PERIODS = {
+    ("tomorrow", "明天"): Period(When(days_ahead=1)),
+    ("week", "this week", "本周", "这周", "一周"): Period(When(days_ahead=0), When(days_ahead=6)),
+    ("next week", "下周"): Period(When(weeks_ahead=1)),
+}
+SECTIONS = ("here", "today", "upcoming", "waiting", "repeating")
+
+
+@dataclass(frozen=True)
+class Row:
+    section: str
+    moment: datetime
+    memory: Memory
+
+    @property
+    def rank(self) -> tuple[int, bool, datetime, int]:
+        is_untimed = self.section == "today" and day.has_no_time(self.memory)
+        return SECTIONS.index(self.section), is_untimed, self.moment, self.memory.id
 
 
 async def command(turn: Turn, argument: str) -> None:
     words = fold(argument).split()
     page = int(words.pop()) if words and words[-1].isdecimal() and len(words[-1]) < 6 else 1
     view = next((key for key, view in VIEWS.items() if words[0] in view.names.split()), None) if words else "tasks"
-    if view is None:
-        turn.reply.tell("list_usage")
-    else:
+    if view:
         await show(turn, view, page)
+    elif words[0] in _TODAY:
+        await days.show_today(turn)
+    elif period := next((each for names, each in _PERIODS.items() if " ".join(words) in names), None):
+        await days.show_period(turn, period)
+    else:
+        turn.reply.tell("list_usage")
 
 
 async def show(turn: Turn, name: str, page: int = 1) -> None:
     view, words, user_id = VIEWS[name], turn.words, turn.user.id
-    total = await memories.count(user_id, view.types, view.statuses)
-    pages = max(1, ceil(total / PAGE))
-    page = min(max(page, 1), pages)
-    skip = (page - 1) * PAGE
     if set(view.types) <= set(agenda.REMINDER_TYPES) and Status.ACTIVE in view.statuses:
-        ordered = sorted(
-            await memories.of_types(user_id, view.types, view.statuses), key=lambda memory: _rank(turn, memory)
-        )
-        headings = ["", *map(words, SECTIONS)]
-        rows = [(headings[_rank(turn, memory)[0] + 1], memory) for memory in ordered[skip : skip + PAGE]]
+        page, pages = await _show_reminders(turn, name, page)
     else:
-        newest = await memories.newest(user_id, view.types, view.statuses, skip=skip, limit=PAGE)
-        rows = [(words(f"view_{name}"), memory) for memory in newest]
-    for heading in dict.fromkeys(heading for heading, _ in rows):
-        under = [memory for each, memory in rows if each == heading]
-        lines = [await _line(turn, memory) for memory in under]
-        turn.reply.say("\n".join(filter(None, [heading, *lines])), *under)
-    if not rows:
-        turn.reply.tell("empty_view", view=words(f"view_{name}"))
+        page, pages = _within(page, await memories.count(user_id, view.types, view.statuses))
+        newest = await memories.newest(user_id, view.types, view.statuses, skip=(page - 1) * PAGE, limit=PAGE)
+        if newest:
+            turn.reply.say("\n".join([words(f"view_{name}"), *(agenda.line(each, words) for each in newest)]), *newest)
+        else:
+            turn.reply.tell("empty_view", view=words(f"view_{name}"))
     if pages > 1:
         turn.reply.tell("page", page=page, pages=pages)
     steps = {"button_previous": page - 1, "button_next": page + 1}
     turn.reply.offer(*(ShowList("page", name, to).button(words(key)) for key, to in steps.items() if 1 <= to <= pages))
-    others = [key for key in ("tasks", "facts", "wishes", "thoughts", "paused", "dormant") if key != name]
+    others = [key for key in ("facts", "wishes", "thoughts", "paused", "dormant") if key != name]
     counts = {key: await memories.count(user_id, VIEWS[key].types, VIEWS[key].statuses) for key in others}
     buttons = [ShowList("list", key).button(f"{words(f'view_{key}')} {n}") for key, n in counts.items() if n]
+    if name not in ("tasks", "overdue") and await memories.count(user_id, agenda.REMINDER_TYPES, [Status.ACTIVE]):
+        buttons.insert(0, ShowList("list", "tasks").button(words("view_tasks")))
     turn.reply.offer(*buttons[:3])
     turn.reply.offer(*buttons[3:])
 
 
+def _within(page: int, total: int) -> tuple[int, int]:
+    pages = max(1, ceil(total / PAGE))
+    return min(max(page, 1), pages), pages
+
+
+async def _show_reminders(turn: Turn, name: str, page: int) -> tuple[int, int]:
+    view, zone = VIEWS[name], turn.user.zone
+    held = await memories.of_types(turn.user.id, view.types, view.statuses)
+    if name == "overdue":
+        slipped = days.latest_first(each for each in held if day.has_slipped(each, zone, turn.now))
+        page, pages = _within(page, len(slipped))
+        days.say_slipped(turn, slipped[(page - 1) * PAGE : page * PAGE], PAGE)
+        if not slipped:
+            turn.reply.tell("nothing_overdue")
+        return page, pages
+    today = days.sorted_out(turn, held)
+    rows = _rows(turn, [each for each in held if not day.has_passed(each, zone, turn.now)], today)
+    page, pages = _within(page, len(rows))
+    on_the_page = rows[(page - 1) * PAGE : page * PAGE]
+    slipped = [each for each in today.slipped if not arming.fits_the_moment(each, turn.now)] if page == 1 else []
+    for section in SECTIONS:
+        await _say(turn, section, [row for row in on_the_page if row.section == section])
+        if section == "today":
+            days.say_slipped(turn, slipped)
+    if not rows and not slipped:
+        turn.reply.tell("empty_view", view=turn.words(f"view_{name}"))
+    return page, pages
+
+
+def _rows(turn: Turn, reminders: list[Memory], today: days.Today) -> list[Row]:
+    """What slipped has a block of its own, and is here only if it also comes round again."""
+    todays = {memory.id: moment for moment, memory in today.coming} | {each.id: turn.now for each in today.untimed}
+    slipped, rows = {each.id for each in today.slipped}, []
+    for memory in reminders:
+        moment = todays.get(memory.id) or wording.event_at(memory) or memory.next_at or memory.said_at
+        if arming.fits_the_moment(memory, turn.now):
+            section = "here"
+        elif memory.id in todays and not memory.conditions:
+            section = "today"
+        elif memory.repeats:
+            section = "repeating"
+        elif memory.id in slipped:
+            continue
+        elif memory.conditions or memory.waiting or not (memory.next_at or wording.event_at(memory)):
+            section = "waiting"
+        else:
+            section = "upcoming"
+        rows.append(Row(section, moment, memory))
+    return sorted(rows, key=lambda row: row.rank)
+
+
+async def _say(turn: Turn, section: str, rows: list[Row]) -> None:
+    if not rows:
+        return
+    words = turn.words
+    if section == "today":
+        coming = [(row.moment, row.memory) for row in rows if not day.has_no_time(row.memory)]
+        days.say_day(turn, days.heading(turn), coming, [row.memory for row in rows if day.has_no_time(row.memory)])
+        return
+    lines = [await _line(turn, row.memory) for row in rows]
+    turn.reply.say("\n".join(lines if section == "here" else [words(section), *lines]), *(row.memory for row in rows))
+
+
 async def _line(turn: Turn, memory: Memory) -> str:
-    places = [each for each in memory.conditions if each.kind is TriggerKind.LOCATION and memory.is_live]
+    places = [each for each in memory.conditions if each.kind is TriggerKind.LOCATION]
     is_blind = any([await arming.is_blind(turn, each) for each in places])
-    return agenda.line(memory, turn.words) + (turn.words("list_blind") if is_blind else "")
-
-
-def _rank(turn: Turn, memory: Memory) -> tuple[int, datetime, int]:
-    moment = memory.next_at or memory.said_at
-    if arming.fits_the_moment(memory, turn.now):
-        return -1, moment, memory.id  # first, under no heading
-    if memory.open and agenda.is_overdue(memory):
-        section, moment = "overdue", memory.open.due_at
-    elif memory.repeats:
-        section = "repeating"
-    elif memory.conditions or memory.waiting or memory.next_at is None:
-        section = "waiting"
-    else:
-        section = "today_heading" if moment.astimezone(turn.user.zone).date() <= turn.words.today else "upcoming"
-    return SECTIONS.index(section), moment, memory.id
+    return agenda.brief_line(memory, turn.words) + (turn.words("list_blind") if is_blind else "")

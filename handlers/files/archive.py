@@ -3,21 +3,23 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from domain.geofence import Place
-from domain.memory import Memory
+from domain.habits import Habits
+from domain.history import Entry
+from domain.memory import Memory, Outcome
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from handlers.files import bounds
 from handlers.files.shapes import EXPORTED
 
 T = TypeVar("T")
-FORMAT, VERSION = "kept-export", 1
+FORMAT, VERSION = "kept-export", 2
 _BETWEEN_ENTRIES = re.compile(r"[\s,]*")
 
 
@@ -33,9 +35,11 @@ class Archive:
     people: list[Person]
     zone: str | None = None
     quiet: QuietHours | None = None
+    habits: Habits | None = None
+    history: dict[int, list[Entry]] = field(default_factory=dict)  # by memory id
 
 
-def _entry(memory: Memory, number_of: dict[int | None, int | None]) -> dict[str, Any]:
+def _entry(memory: Memory, number_of: dict[int | None, int | None], history: list[Entry]) -> dict[str, Any]:
     position_of = {trigger.id: position for position, trigger in enumerate(memory.triggers, 1)}
     memory = replace(
         memory,
@@ -44,7 +48,8 @@ def _entry(memory: Memory, number_of: dict[int | None, int | None]) -> dict[str,
         open=memory.open and replace(memory.open, trigger_id=position_of.get(memory.open.trigger_id or 0)),
     )
     head = {"number": memory.number, "type": memory.type, "text": memory.text, "status": memory.status}
-    return head | EXPORTED.to_plain(memory, with_defaults=False)
+    closed = [EXPORTED.to_plain(each, with_defaults=False) for each in history if each.outcome is not Outcome.OPEN]
+    return head | EXPORTED.to_plain(memory, with_defaults=False) | ({"history": closed} if closed else {})
 
 
 def write(archive: Archive, now: datetime) -> str:
@@ -52,10 +57,11 @@ def write(archive: Archive, now: datetime) -> str:
     number_of: dict[int | None, int | None] = {memory.id: memory.number for memory in archive.memories}
     head = {"format": FORMAT, "version": VERSION, "exported_at": now.isoformat(timespec="seconds")}
     head |= {"timezone": archive.zone, "quiet": archive.quiet and EXPORTED.to_plain(archive.quiet)}
+    head |= {"habits": EXPORTED.to_plain(archive.habits)} if archive.habits else {}
     lists = {
         "places": [EXPORTED.to_plain(each) for each in archive.places],
         "people": [EXPORTED.to_plain(each) for each in archive.people],
-        "memories": [_entry(memory, number_of) for memory in archive.memories],
+        "memories": [_entry(memory, number_of, archive.history.get(memory.id, [])) for memory in archive.memories],
     }
     parts = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
     for key, entries in lists.items():
@@ -89,7 +95,23 @@ def read(text: str) -> Archive:
         people=_entries(text, whole, "people", lambda entry: bounds.person(EXPORTED.from_plain(Person, entry))),
         zone=_checked(text, "timezone", None, bounds.zone, whole.get("timezone")),
         quiet=_checked(text, "quiet", None, _quiet, whole.get("quiet")),
+        habits=_checked(text, "habits", None, _habits, whole.get("habits")),
+        history={
+            each.id: past
+            for each, past in zip(memories, _entries(text, whole, "memories", _history), strict=True)
+            if past
+        },
     )
+
+
+def _habits(entry: Any) -> Habits | None:
+    return bounds.habits(EXPORTED.from_plain(Habits, entry)) if entry else None
+
+
+def _history(entry: Any) -> list[Entry]:
+    if not isinstance(past := entry.get("history", []), list):
+        raise ValueError("history: must be a list")
+    return [bounds.entry(EXPORTED.from_plain(Entry, each)) for each in past]
 
 
 def _quiet(entry: Any) -> QuietHours | None:

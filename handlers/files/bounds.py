@@ -5,7 +5,9 @@ from zoneinfo import ZoneInfo
 
 from domain import calendars
 from domain.geofence import LARGEST_RADIUS, SMALLEST_RADIUS, Place
-from domain.memory import Memory, Outcome, TriggerKind
+from domain.habits import Habits
+from domain.history import Entry
+from domain.memory import Memory, Outcome, Status, TriggerKind
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import LAST_YEAR, Repeat, next_firing
@@ -28,7 +30,7 @@ def _require(holds: object, key: str, problem: str = "is out of range") -> None:
 def _plain_values(value: object, key: str, *, on_the_wall: bool = False) -> None:
     if shape := EXPORTED.shapes.get(type(value)):
         for inner, field in shape.field_of.items():
-            _plain_values(getattr(value, field), inner, on_the_wall=isinstance(value, Repeat | QuietHours))
+            _plain_values(getattr(value, field), inner, on_the_wall=isinstance(value, Repeat | QuietHours | Habits))
     elif isinstance(value, tuple):
         _require(len(value) <= MOST_PARTS or key == "evidence", key, "has too many entries")
         for each in value:
@@ -56,6 +58,17 @@ def quiet(hours: QuietHours) -> QuietHours:
     return hours
 
 
+def habits(given: Habits) -> Habits:
+    _plain_values(given, "habits")
+    return given
+
+
+def entry(given: Entry) -> Entry:
+    _plain_values(given, "history")
+    _require(given.outcome is not Outcome.OPEN, "outcome")
+    return given
+
+
 def place(given: Place) -> Place:
     _plain_values(given, "place")
     _require(0 < len(given.name) <= LONGEST_NAME, "name")
@@ -78,6 +91,9 @@ def memory(given: Memory) -> Memory:
     _require(all(len(said.message_key) <= 32 for said in given.evidence), "message_key", "is too long")
     _require(not given.nag or (given.nag.every >= timedelta(minutes=1) and given.nag.limit <= 100), "nag")
     _require(given.is_live or not given.next_at, "next_at", "is set on a memory that is not active")
+    _require(
+        given.status is Status.PAUSED or not given.paused_until, "paused_until", "is set on a memory that is not paused"
+    )
     _require(not given.open or given.open.outcome is Outcome.OPEN, "outcome")
     _require(not given.attachment or given.attachment.message_id.isascii(), "attachment")
     for trigger in given.triggers:
@@ -95,6 +111,8 @@ def _repeat(repeat: Repeat) -> None:
     _require(all(0 < abs(day) <= 31 for day in repeat.monthdays), "monthdays")
     _require(repeat.month is None or 0 < (abs(repeat.month) if repeat.lunar else repeat.month) <= 12, "month")
     _require(repeat.festival is None or repeat.festival in calendars.FESTIVALS, "festival", "is not known")
+    _require(repeat.cycle is None or all(0 < days <= 366 for days in repeat.cycle), "cycle")
+    _require(all(dose.days >= 0 for dose in repeat.doses), "doses")
     try:
         next_firing(repeat, ZoneInfo("UTC"), after=repeat.start.replace(tzinfo=UTC))
     except Exception:  # whatever the calendar libraries raise for a rule that makes no sense

@@ -7,7 +7,7 @@ from itertools import chain, islice, takewhile
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from domain import lifecycle
+from domain import courses, lifecycle
 from domain.memory import TASK_TYPES, Memory, Status, Trigger, TriggerKind
 from domain.messages import Document
 from domain.recurrence import Repeat, day_rules, firings, instant, next_firing, wall_clock
@@ -49,7 +49,10 @@ def _written(user: User, reminders: list[Memory], now: datetime) -> str:
         for name, entry in _entries(user, memory, share):
             common = {"uid": f"{memory.uid}-{name}@kept", "dtstamp": now, "transp": "TRANSPARENT", "duration": LASTS}
             event = Event()
-            for key, value in (common | {"summary": memory.text, "description": f"#{memory.number}"} | entry).items():
+            dose = courses.dose_on(memory, entry["dtstart"].astimezone(user.zone).date())
+            for key, value in (
+                common | {"summary": f"{memory.text} {dose}".strip(), "description": f"#{memory.number}"} | entry
+            ).items():
                 event.add(key, value)
             calendar.add_component(event)
     calendar.add_missing_timezones(first_date=(now - timedelta(days=400)).date(), last_date=(now + LISTED_AHEAD).date())
@@ -92,7 +95,15 @@ def _is_ever_held(user: User, memory: Memory, trigger: Trigger, repeat: Repeat) 
 
 
 def _fits_a_rule(repeat: Repeat, zone: ZoneInfo, next_at: datetime) -> bool:
-    if repeat.step or repeat.lunar or repeat.festival or repeat.workdays_of or repeat.lead:
+    if (
+        repeat.step
+        or repeat.lunar
+        or repeat.festival
+        or repeat.workdays_of
+        or repeat.lead
+        or repeat.cycle
+        or repeat.doses
+    ):
         return False
     is_moved = next_firing(repeat, zone, after=next_at - lifecycle.MOMENT) != next_at
     may_coincide = len(repeat.monthdays) > 1 and sum(day >= 28 or day < 0 for day in repeat.monthdays) > 1

@@ -1,28 +1,31 @@
-"""/export: everything in one file, as JSON to import again or as Markdown to read."""
+"""/export: everything in one file, as JSON to import again or as Markdown to read; or its history as CSV."""
 
 import asyncio
 import re
 from datetime import datetime
 
 from domain.geofence import Origin
-from domain.memory import ALL_STATUSES, ALL_TYPES, Memory
+from domain.memory import ALL_STATUSES, ALL_TYPES, TASK_TYPES, Memory
 from domain.messages import LARGEST_BYTES, Document
 from domain.user import User
 from handlers.answers import listing
-from handlers.files import archive
+from handlers.files import archive, spreadsheet
 from handlers.files.archive import Archive
 from handlers.turn import Job, Turn, refusal
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
-from storage import memories, people, places
+from storage import history, memories, people, places
 from understanding.text import fold
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&!$]|^[-+]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 
 
 async def archive_of(user: User) -> Archive:
+    held = await memories.of_types(user.id, ALL_TYPES, ALL_STATUSES)
     return Archive(
-        memories=await memories.of_types(user.id, ALL_TYPES, ALL_STATUSES),
+        memories=held,
+        history=await history.of([each.id for each in held if each.type in TASK_TYPES]),
+        habits=user.habits,
         places=[place for place in await places.of(user.id) if place.origin is Origin.SAVED],
         people=(await people.of(user.id))[::-1],
         zone=user.zone_name,
@@ -31,11 +34,12 @@ async def archive_of(user: User) -> Archive:
 
 
 async def prepare(user: User, argument: str, now: datetime) -> Job:
-    suffix = {"": "json", "json": "json", "md": "md", "markdown": "md"}.get(fold(argument).lstrip("."))
+    suffix = {"": "json", "json": "json", "md": "md", "markdown": "md", "csv": "csv"}.get(fold(argument).lstrip("."))
     if suffix is None:
         return refusal("export_usage")
     held, words = await archive_of(user), Words.of(user, now)
-    text = await asyncio.to_thread(lambda: archive.write(held, now) if suffix == "json" else _markdown(held, words))
+    write = {"md": _markdown, "csv": spreadsheet.write}.get(suffix)
+    text = await asyncio.to_thread(lambda: write(held, words) if write else archive.write(held, now))
     is_too_large = suffix == "json" and len(text.encode()) > LARGEST_BYTES  # for a bot to fetch
     file = await asyncio.to_thread(Document(name=f"kept-{words.today}.{suffix}", text=text).packed)
     count = len(held.memories)

@@ -9,13 +9,16 @@ from domain.memory import Memory
 from domain.people import Person
 from handlers.triggers import people
 from handlers.work import Work
-from storage import memories, occurrences, pieces, upkeep, users
+from storage import history, memories, occurrences, pieces, upkeep, users
 from storage import people as stored_people
 from storage.codec import new_id
 from storage.database import Database
+from storage.history import Histories
 
 
-async def write(database: Database, user_id: int, numbered: Sequence[Memory], id_of: dict[int, int]) -> list[int]:
+async def write(
+    database: Database, user_id: int, numbered: Sequence[Memory], id_of: dict[int, int], past: Histories
+) -> list[int]:
     """Returns their ids. Unless `pieces.keep` follows, they are removed again.
 
     `id_of` maps the file's ids to those of the memories that the account had already.
@@ -24,6 +27,9 @@ async def write(database: Database, user_id: int, numbered: Sequence[Memory], id
     for some in memories.chunks(numbered, pieces.SIZE):
         ids += await database.transact_politely(partial(_insert, user_id, some))
     id_of = id_of | {old.id: key for old, key in zip(numbered, ids, strict=True)}
+    for old in (each for each in numbered if each.id in past):
+        for entries in memories.chunks(past[old.id], pieces.SIZE):
+            await database.transact_politely(partial(history.add, {id_of[old.id]: entries}))
     linked = [old for old in numbered if old.replaced_by or any(each.follows for each in old.triggers)]
     for some in memories.chunks(linked, pieces.SIZE // 5):
         await database.transact_politely(partial(_link, user_id, some, id_of))

@@ -11,7 +11,7 @@ from domain.buttons import Dismiss, Restore
 from domain.memory import Evidence, Memory, MemoryType, uid_of_line
 from domain.messages import Incoming, Upload
 from domain.user import Asked, User
-from handlers.account import limits, settings
+from handlers.account import habits, limits, settings
 from handlers.files import import_pieces
 from handlers.files.archive import Archive, BadFile
 from handlers.files.contents import Contents, contents_of
@@ -111,7 +111,9 @@ async def stage(database: Database, user: User, contents: Contents, source: Sour
     id_of = {memory.id: known[memory.uid] for memory in offered if memory.uid in known}
     return Staged(
         contents=contents,
-        memory_ids=await import_pieces.write(database, user.id, numbered, id_of),
+        memory_ids=await import_pieces.write(
+            database, user.id, numbered, id_of, contents.history if isinstance(contents, Archive) else {}
+        ),
         last_number=max((each.number or 0 for each in numbered), default=0),
         was_empty=not known,
         counts={
@@ -156,6 +158,7 @@ def _fitted(wanted: list[Memory], user: User, old: ZoneInfo, now: datetime) -> l
 async def _settle_in(work: Work, contents: Archive, *, was_empty: bool) -> None:
     if was_empty:
         work.user = replace(work.user, quiet=contents.quiet or work.user.quiet)
+        habits.put(work, contents.habits or work.user.habits)
     if was_empty and contents.zone and contents.zone != work.user.zone_name:
         if work.user.zone_chosen:
             work.changes.append(Change(zone_before=work.user.zone_name))

@@ -1,33 +1,40 @@
 """The keys of the export. Users keep their files, so a key never changes. A renamed field keeps it: see `Shape`."""
 
 from domain.geofence import Place
+from domain.habits import Habits
+from domain.history import Entry
 from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Trigger
 from domain.people import Person
 from domain.quiet_hours import QuietHours
-from domain.recurrence import Repeat
+from domain.recurrence import Dose, Repeat
 from storage.codec import Codec, Shape
 
 EXPORTED = Codec(
     {
         Memory: Shape(
             "type text evidence id number uid status emoji people triggers urgency waiting is_meeting nag subject"
-            " attribute valid_until replaced_by came_along_at attachment reader confidence open",
+            " attribute valid_until replaced_by came_along_at attachment reader confidence open sort paused_until",
             unwritten="id",
         ),
         Evidence: Shape("message_key quote said_at"),
         Nag: Shape("every limit"),
         Attachment: Shape("platform chat message_id"),
         Occurrence: Shape(
-            "id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags", unwritten="id memory_id"
+            "id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags answered_at",
+            unwritten="id memory_id",
         ),
         Trigger: Shape(
             "kind id next_at repeat event_at ends_at zone named implied words leaving on_day follows delay armed"
-            " is_placed fired_at held_at there_at",
+            " is_placed fired_at held_at there_at lead",
             unwritten="id",
         ),
         Repeat: Shape(
             "unit start interval times hours weekdays nth monthdays month lunar festival workdays_of lead until skipped"
+            " cycle doses since_done"
         ),
+        Dose: Shape("amount days"),
+        Entry: Shape("due_at outcome answered_at"),
+        Habits: Shape("default_hour brief evening_brief twelve_hours day_first"),
         Place: Shape(
             "name points id radius origin searched_area search_at failures",
             unwritten="id origin searched_area search_at failures",

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from domain import buttons
 from domain.buttons import ConfirmAll, Dismiss
+from domain.habits import Habits
 from domain.messages import Incoming, Outgoing
 from domain.user import Language, User
 from handlers.account import linking, membership, routing
@@ -16,8 +17,12 @@ from handlers.work import Result
 from storage import inbox, memories, users
 from storage.users import Code, Identity, Purpose
 from understanding.text import clean, fold, language_of
+from understanding.when.zones import country_of
 
 log = logging.getLogger(__name__)
+_TOASTS = {"done": "toast_done", "skip": "toast_skip", "undo": "toast_undo"} | dict.fromkeys(
+    ("snooze", "tonight", "tomorrow"), "toast_later"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +40,20 @@ async def receive(services: Services, access: Access, event: Incoming) -> Outgoi
     )
 
 
-async def too_fast(event: Incoming, limit: int) -> Outgoing | None:
+async def _known_user(event: Incoming) -> User | None:
     identity = await users.identity(event.address.platform, event.sender)
-    user = await users.get(identity.user_id) if identity else None
+    return await users.get(identity.user_id) if identity else None
+
+
+async def toast(event: Incoming) -> str | None:
+    """For a press that is stored and not yet handled, so it says what is under way and claims no outcome."""
+    pressed, user = buttons.parse(event.press or ""), await _known_user(event)
+    key = _TOASTS.get(pressed.action_name if pressed else "", "toast")
+    return Words.of(user, event.sent_at)(key) if user else None
+
+
+async def too_fast(event: Incoming, limit: int) -> Outgoing | None:
+    user = await _known_user(event)
     return (
         Outgoing(text=Words.of(user, event.sent_at)("too_fast", n=limit), reply_to=event.message_id) if user else None
     )
@@ -169,6 +185,7 @@ async def _new_user(access: Access, event: Incoming, now: datetime) -> User:
             language=_language(event),
             traditional=event.locale.lower().replace("_", "-") in ("zh-hant", "zh-tw", "zh-hk"),
             joined_at=now,
+            knows_day_first=Habits().puts_day_first(country_of(access.default_zone)),
         )
     )
 

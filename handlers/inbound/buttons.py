@@ -13,11 +13,14 @@ from domain.buttons import (
     MemoryAction,
     Move,
     OnMemory,
+    OnSlipped,
     Pin,
     Press,
+    PutOff,
     RemoveUser,
     SamePerson,
     SendLinkCode,
+    Setting,
     ShowList,
     ShowUsers,
     SnoozePing,
@@ -25,16 +28,17 @@ from domain.buttons import (
 )
 from domain.memory import Memory, Occurrence, Outcome
 from domain.user import Asked, Question
-from handlers.account import linking, owner
-from handlers.answers import listing
+from handlers.account import linking, owner, settings_page
+from handlers.answers import answering, listing
 from handlers.inbound import choices, execution
-from handlers.memories import completion, fact_versions, forgetting, rescheduling, undoing
-from handlers.outbound import pings
+from handlers.memories import completion, forgetting, rescheduling, undoing
+from handlers.outbound import ping_buttons, pings
 from handlers.triggers import people, places
 from handlers.turn import Turn
 from handlers.work import Result
 from storage import occurrences, outbox
-from understanding.commands import Cancel, Complete, Forget, Skip
+from understanding.commands import Cancel, Complete, Forget, Reschedule, Selection, Skip
+from understanding.when.phrase import When
 from understanding.when.zones import zone_named
 
 CONFIRM_WITHIN = timedelta(minutes=15)
@@ -75,6 +79,12 @@ async def _press(turn: Turn, pressed: Press | None) -> None:
             await _confirmed(turn, pressed)
         case AnswerPing() | SnoozePing():
             await _on_a_ping(turn, pressed)
+        case PutOff():
+            await _put_off(turn, pressed)
+        case OnSlipped(action):
+            slipped = Selection(overdue=True)
+            today = Reschedule(targets=slipped, when=(When(days_ahead=0),))
+            await execution.carry_out(turn, today if action == "today" else Cancel(targets=slipped))
         case OnMemory(action, memory_id):
             await _on_a_memory(turn, action, await _memory(turn, memory_id))
         case Move(_, memory_id, to):
@@ -92,6 +102,9 @@ async def _press(turn: Turn, pressed: Press | None) -> None:
 
 async def _on_the_account(turn: Turn, pressed: Press | None) -> None:
     match pressed:
+        case Setting():
+            if not await settings_page.press(turn, pressed):
+                raise Stale
         case SendLinkCode(code):
             await linking.redeem(turn, code, is_confirmed=True)
         case AnswerLink():
@@ -141,7 +154,7 @@ async def _on_a_memory(turn: Turn, action: MemoryAction, memory: Memory) -> None
     if command := _COMMANDS.get(action):
         await execution.carry_out(turn, replace(command, targets=(memory.number or 0,)))
     elif action == "history":
-        await fact_versions.history(turn, memory)
+        await answering.earlier(turn, memory)
     elif (name := pings.place_of(memory)) and turn.user.whereabouts.is_known(turn.now):
         await places.name_spot(turn, name, turn.user.whereabouts.fix)
     else:
@@ -167,8 +180,23 @@ async def _on_a_ping(turn: Turn, pressed: AnswerPing | SnoozePing) -> None:
         if is_current:
             await completion.settle(turn, memory, outcome)
         elif occurrence.outcome is Outcome.PASSED:
-            await occurrences.close([occurrence.id], outcome)
+            await occurrences.close([occurrence.id], outcome, turn.happened_at)
     await _redraw(turn, occurrence)
+
+
+async def _put_off(turn: Turn, pressed: PutOff) -> None:
+    sent = await outbox.sent_as(turn.event.address, turn.event.message_id)
+    ids = [pressed.occurrence_id] if pressed.occurrence_id else sent.occurrence_ids if sent else ()
+    if not (rung := await pings.load(turn.user.id, ids)):
+        raise Stale
+    until = ping_buttons.moment_of(pressed.later, turn.words)
+    for each in rung:
+        is_meant = pressed.occurrence_id or (
+            each.awaits_answer and ping_buttons.can_wait(each.memory, pressed.later, turn.words)
+        )
+        if each.is_open and is_meant:
+            await turn.change(each.memory, lifecycle.snoozed(each.memory, each.occurrence, until))
+    await _redraw(turn, rung[0].occurrence)
 
 
 async def _redraw(turn: Turn, pressed: Occurrence) -> None:
@@ -177,7 +205,9 @@ async def _redraw(turn: Turn, pressed: Occurrence) -> None:
     is_its_ping = sent is not None and pressed.id in sent.occurrence_ids
     ids = sent.occurrence_ids if sent and is_its_ping else (pressed.id,)
     rung = await pings.load(turn.user.id, ids)
-    turn.reply.say("\n\n".join(pings.as_it_stands(each, turn.words) for each in rung), *(each.memory for each in rung))
-    for row in pings.buttons([each for each in rung if each.awaits_answer], turn.words, numbered=len(rung) > 1):
+    turn.reply.say(
+        pings.merged([pings.as_it_stands(each, turn.words) for each in rung]), *(each.memory for each in rung)
+    )
+    for row in ping_buttons.under([each for each in rung if each.awaits_answer], turn.words, merged=len(rung) > 1):
         turn.reply.offer(*row)
     turn.reply.replaces, turn.reply.silent = turn.event.message_id if is_its_ping else None, True

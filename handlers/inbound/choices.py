@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import TypeAdapter, ValidationError
 
 from domain.buttons import AnswerPing, Choose, Dismiss, MemoryAction, OnMemory, Press
-from domain.memory import Memory, MemoryType
+from domain.memory import Memory, MemoryType, Sort
+from domain.recurrence import Unit
 from domain.user import Asked, User
 from handlers.memories import capture, references
 from handlers.turn import Turn
@@ -19,6 +20,7 @@ from understanding.commands import Ask, Cancel, Change, Choice, Complete, Forget
 from understanding.situation import numbers_of
 
 MOST_OFFERED, MOST_LISTED = 2, 15
+RENEWED_AHEAD = (timedelta(days=30), timedelta(days=7), timedelta(days=1), None)  # the first that has not gone by
 _ON_A_MEMORY: dict[type, MemoryAction] = {Complete: "done", Cancel: "cancel", Skip: "skip", Forget: "forget"}
 _ACTIONS = _ON_A_MEMORY | {commands.Reschedule: "move"}
 
@@ -72,7 +74,7 @@ def ask_which(turn: Turn, command: Change, candidates: list[Memory]) -> None:
     def press(memory: Memory) -> Press:
         if isinstance(command, Complete) and memory.repeats and memory.open and not command.remaining:
             return AnswerPing("done", memory.open.id)  # tapped hours later, it must not close the next dose
-        is_plain = not any(getattr(command, detail, None) for detail in ("remaining", "days", "only_in"))
+        is_plain = not any(getattr(command, detail, None) for detail in ("remaining", "days", "only_in", "done_on"))
         if is_plain and (action := _ON_A_MEMORY.get(type(command))):
             return OnMemory(action, memory.id)  # which needs nothing stored, and so does not go stale
         return _press(turn, replace(command, targets=(memory.number or 0,), otherwise=None), _action(command))
@@ -83,9 +85,9 @@ def ask_which(turn: Turn, command: Change, candidates: list[Memory]) -> None:
 
 def confirm_cancelling(turn: Turn, command: Cancel, doomed: list[Memory]) -> None:
     words, shown = turn.words, doomed[:MOST_LISTED]
-    lines = words.listed([agenda.line(each, words) for each in shown], len(doomed))
+    lines = words.listed([agenda.brief_line(each, words) for each in shown], len(doomed))
     turn.reply.say(f"{words('cancel_all', n=len(doomed))}\n{lines}", *shown)
-    press = _press(turn, replace(command, targets=numbers_of(doomed)), "cancel")
+    press = _press(turn, replace(command, targets=numbers_of(doomed), is_confirmed=True), "cancel")
     turn.reply.offer(press.button(words("button_cancel_all")), Dismiss().button(words("button_keep")))
     turn.reply.ask(Asked.CONFIRM, [(0, press)])
 
@@ -121,6 +123,31 @@ async def offer_instead(turn: Turn, others: Sequence[Choice], changed: Sequence[
         turn.reply.offer(_press(turn, reading, "instead", changed).button(turn.words("button_rather", reading=label)))
 
 
+def offer_a_reminder(turn: Turn, told: Keep) -> None:
+    """For a birthday or a renewal that was told as a fact."""
+    fact = told.fact if told.type is MemoryType.KNOWLEDGE else None
+    day = (fact.comes_round or fact.runs_out) if fact else None
+    if fact is None or day is None:
+        return
+    yearly = replace(day, unit=Unit.YEAR, year=None, years_ahead=None)
+    options = [yearly] if fact.comes_round else [replace(day, lead=lead) for lead in RENEWED_AHEAD]
+    for when in options:
+        sort = Sort.EVENT if fact.comes_round else Sort.DEADLINE
+        keep = Keep(
+            quote=told.quote,
+            type=MemoryType.ACTION,
+            label=told.label,
+            emoji=told.emoji,
+            when=(when,),
+            people=told.people,
+            sort=sort,
+        )
+        if first := capture.drafted(turn, keep).timing.first:
+            key = "button_remind_yearly" if fact.comes_round else "button_remind_on"
+            turn.reply.offer(_press(turn, keep, "accept").button(turn.words(key, day=turn.words.day_of(first))))
+            return
+
+
 def _label(turn: Turn, reading: Choice, meant: list[Memory]) -> str:
     words = turn.words
     if isinstance(reading, Keep):
@@ -132,6 +159,8 @@ def _label(turn: Turn, reading: Choice, meant: list[Memory]) -> str:
     if isinstance(reading, Ask | Nothing):
         return words(f"reading_{_action(reading)}")
     what = words.joined([f"#{each.number} {wording.shortened(each.text, 20)}" for each in meant[:2]])
+    if isinstance(getattr(reading, "targets", None), commands.Selection):
+        what = words("all_of_them")
     if isinstance(reading, commands.Reschedule) and any(each.repeats for each in meant):
         return words(f"reading_{reading.scope}", what=what)
     return words(f"reading_{_action(reading)}", what=what).strip()

@@ -1,13 +1,15 @@
 """Carries out one command, whether a reader, a slash command or a button made it."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from domain.memory import ALL_TYPES, LIVE, TASK_TYPES, Memory, Status
-from handlers.account import settings
+from handlers.account import habits, settings
 from handlers.answers import answering
 from handlers.inbound import choices, reports
 from handlers.memories import (
     amending,
+    bulk,
     capture,
     completion,
     forgetting,
@@ -17,6 +19,7 @@ from handlers.memories import (
     rescheduling,
     undoing,
 )
+from handlers.memories.references import Meant
 from handlers.triggers import places
 from handlers.turn import Turn
 from understanding.commands import (
@@ -35,6 +38,7 @@ from understanding.commands import (
     Report,
     Reschedule,
     Resume,
+    Schedules,
     Search,
     Selection,
     Set,
@@ -43,14 +47,17 @@ from understanding.commands import (
     Undo,
     Unsure,
 )
+from understanding.when.days import ImpossibleTime, past_range
+from understanding.when.phrase import When
 
-MOST_AT_ONCE = 50
+MOST_AT_ONCE = 100
 
 
 async def carry_out(turn: Turn, command: Command) -> None:
     match command:
         case Keep():
             await capture.keep(turn, command)
+            choices.offer_a_reminder(turn, command)
         case Forget(targets=Search(words)):
             await forgetting.ask_about(turn, words)
         case Change():
@@ -73,31 +80,56 @@ async def carry_out(turn: Turn, command: Command) -> None:
             turn.reply.tell("nothing_changed")
 
 
-async def _change(turn: Turn, command: Change) -> None:
-    targets = command.targets
+async def _meant(turn: Turn, command: Change) -> Meant:
     types = ALL_TYPES if isinstance(command, Cancel | Amend | Pause | Resume) and not command.otherwise else TASK_TYPES
-    statuses = (Status.PAUSED, Status.DORMANT) if isinstance(command, Resume) else LIVE
-    meant = await references.find(turn, targets, types, statuses)
-    found = meant.memories
+    targets = command.targets
+    if not isinstance(command, Resume) or isinstance(targets, tuple):
+        return await references.find(turn, targets, types)
+    if isinstance(targets, Search):
+        for statuses in ((Status.PAUSED, Status.DORMANT), LIVE):
+            if (meant := await references.find(turn, targets, types, statuses)).memories:
+                return meant
+    selection = targets if isinstance(targets, Selection) else Selection()
+    held = await references.find(turn, replace(selection, period=None), types, (Status.PAUSED, Status.ACTIVE))
+    resting = [each for each in held.memories if pausing.is_on_a_break(turn, each)]
+    return Meant(resting, is_settled=selection is targets and (len(resting) == 1 or not selection.means_one))
+
+
+async def _change(turn: Turn, command: Change) -> None:
+    targets, meant = command.targets, await _meant(turn, command)
+    spared = bulk.medicine_in(command, meant.memories)
+    found = [each for each in meant.memories if each not in spared]
     if isinstance(command, Cancel) and isinstance(targets, Selection):
-        command = replace(command, only_in=targets.period)
-    if not found and command.otherwise:
+        command = replace(command, only_in=targets.period, only_what_rang=targets.overdue)
+    is_sweeping = (isinstance(targets, Selection) and not targets.means_one) or len(found) >= bulk.MANY
+    if not meant.memories and command.otherwise:
         await capture.keep(turn, command.otherwise, heading="kept_instead" if isinstance(command, Complete) else None)
-    elif not found:
-        if not (isinstance(targets, tuple) and targets):  # a number that is not theirs has been answered
-            turn.reply.tell("no_match" if targets else "nothing_to_answer")
+    elif not meant.memories:
+        _say_that_none_fits(turn, command)
     elif isinstance(command, Forget):
         await (forgetting.forget(turn, found) if command.is_confirmed else forgetting.ask_first(turn, found))
     elif not meant.is_settled:
         choices.ask_which(turn, command, found)
-    elif isinstance(command, Cancel) and isinstance(targets, Selection) and not targets.means_one:
+    elif isinstance(command, Cancel) and is_sweeping and not command.is_confirmed:
         choices.confirm_cancelling(turn, command, found)
     elif len(found) > MOST_AT_ONCE and not isinstance(command, Cancel):
         turn.reply.tell("too_many_at_once", n=len(found), most=MOST_AT_ONCE)
     else:
-        for each in found:
-            (memory,) = await turn.load(each.id)  # afresh: changing the one before may have changed it
-            await _change_one(turn, memory, command)
+        async with bulk.one_receipt(turn, command, found):
+            for each in found:
+                (memory,) = await turn.load(each.id)  # afresh: changing the one before may have changed it
+                await _change_one(turn, memory, bulk.for_one(turn, memory, command))
+        bulk.say_spared(turn, spared)
+
+
+def _say_that_none_fits(turn: Turn, command: Change) -> None:
+    targets = command.targets
+    if isinstance(command, Resume) and not isinstance(targets, tuple):
+        turn.reply.tell("nothing_paused")
+    elif isinstance(targets, Selection) and (targets.overdue or targets.period):
+        turn.reply.tell("nothing_overdue" if targets.overdue else "nothing_due_then")
+    elif not (isinstance(targets, tuple) and targets):  # a number that is not theirs has been answered
+        turn.reply.tell("no_match" if targets else "nothing_to_answer")
 
 
 async def _change_one(turn: Turn, memory: Memory, command: Change) -> None:
@@ -105,7 +137,11 @@ async def _change_one(turn: Turn, memory: Memory, command: Change) -> None:
         case Complete(remaining=rest) | Cancel(remaining=rest) if rest and memory.is_live and not memory.repeats:
             await completion.leave_open(turn, memory, rest, is_done=isinstance(command, Complete))
         case Complete():
-            await completion.complete(turn, memory, may_be_early=command.is_named)
+            await completion.complete(
+                turn, memory, may_be_early=command.is_named, at=_on_that_day(turn, command.done_on)
+            )
+        case Cancel(only_what_rang=True) if memory.repeats:
+            await completion.skip(turn, memory)
         case Cancel(only_in=period) if period and memory.repeats:
             await completion.skip(turn, memory, [period])
         case Cancel():
@@ -113,19 +149,32 @@ async def _change_one(turn: Turn, memory: Memory, command: Change) -> None:
         case Skip():
             await completion.skip(turn, memory, command.days)
         case Pause():
-            await pausing.pause(turn, memory)
+            await pausing.pause_as_told(turn, memory, command)
         case Resume():
-            await pausing.resume(turn, memory)
+            await pausing.resume(turn, memory, command.on)
         case Snooze() if memory.status is Status.PAUSED:
             await pausing.pause(turn, memory)
         case Snooze():
-            await rescheduling.snooze(turn, memory, command)
+            await rescheduling.snooze(turn, memory, replace(command, when=_at_their_hour(turn, command.when)))
         case Reschedule():
             async with pausing.lifted(turn, memory) as running:
-                await rescheduling.reschedule(turn, running, command)
+                await rescheduling.reschedule(turn, running, replace(command, when=_at_their_hour(turn, command.when)))
         case Amend():
             async with pausing.lifted(turn, memory) as running:
-                await amending.amend(turn, running, command)
+                await amending.amend(turn, running, replace(command, add_when=_at_their_hour(turn, command.add_when)))
+
+
+def _at_their_hour(turn: Turn, schedules: Schedules) -> Schedules:
+    return tuple(replace(each, default_hour=turn.user.habits.default_hour) for each in schedules)
+
+
+def _on_that_day(turn: Turn, day: When | None) -> datetime | None:
+    """This time of day, on a day that has gone."""
+    try:
+        ago = (turn.words.today - past_range(day, turn.words.today)[0]).days if day else 0
+    except ImpossibleTime:
+        return None
+    return turn.happened_at - timedelta(days=ago) if ago > 0 else None
 
 
 async def _set(turn: Turn, command: Set) -> None:
@@ -135,6 +184,7 @@ async def _set(turn: Turn, command: Set) -> None:
         await settings.told_zone(turn, command.zone)
     if command.quiet:
         await settings.set_quiet(turn, command.quiet)
+    habits.change(turn, command)
     if command.place_here and await places.is_being_named(turn, command.place_here):
         await places.name_spot(turn, command.place_here, places.last_spot(turn))
     elif command.place_here:

@@ -26,7 +26,10 @@ SHOWN_UNRANKED = 3
 
 
 def bare(user: User, event: Incoming) -> Situation:
-    return Situation(text=event.text, said_at=event.sent_at, zone=user.zone)
+    day_first, awaits_zone = Words.of(user, event.sent_at).day_first, user.awaits_zone or not user.zone_chosen
+    return Situation(
+        text=event.text, said_at=event.sent_at, zone=user.zone, day_first=day_first, awaits_zone=awaits_zone
+    )
 
 
 async def of_the_last_ping(user: User, event: Incoming) -> Situation:

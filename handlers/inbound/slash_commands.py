@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from domain.user import User
-from handlers.account import feeds, linking, owner, private_mode, settings
-from handlers.answers import about, answering, listing
+from handlers.account import feeds, habits, linking, owner, private_mode, settings, settings_page
+from handlers.answers import about, answering, days, listing
 from handlers.files import calendar, exporting, map_page
-from handlers.inbound import choices, execution
+from handlers.inbound import choices, execution, situation
 from handlers.memories import capture, forgetting, references
 from handlers.search import embeddings
 from handlers.search.index import SearchIndex
@@ -16,13 +16,17 @@ from handlers.triggers import places
 from handlers.turn import Job, Turn, knowing, refusal
 from handlers.work import Result
 from storage.users import Purpose
-from understanding.commands import Complete, Forget, Pause, Resume, Search, Undo
+from understanding.commands import Complete, Forget, Pause, Resume, Search, Selection, Targets, Undo
 from understanding.situation import numbers_of
-from understanding.text import fold, has_han, pattern
+from understanding.text import fold, has_han, numbers_in, pattern
 
 _EVERYTHING = "all|everything|全部|所有"
 _COMMAND = pattern(r"(?s)/(?P<name>[a-z]+)(?:@\w+)?(?![a-z_/])\s*(?P<argument>.*)")
-_NUMBERS = pattern(r"(?:#?(?P<number>\d{1,30})(?!\d)[ ,、]*)+")
+_NUMBERS = pattern(r"(?:#?\d{1,30}(?!\d)[-~ ,、]*)+")
+_PAUSED = pattern(
+    rf"(?s)(?P<which>{_EVERYTHING}|(?:#?\d{{1,30}}(?![\d/.天周个月号])(?! (?:day|week|month))[-~ ,、]*)+)?"
+    r" ?(?P<until>.*)"
+)
 _NUMBER_AND_WORDS = pattern(r"(?s)#?(?P<number>\d{1,30})\b[ :,]*(?P<words>.+)")
 
 
@@ -134,8 +138,7 @@ async def _owntracks(request: Request) -> Job:
 
 def _numbers(argument: str) -> tuple[int, ...]:
     """Empty if the argument is anything but numbers."""
-    match = _NUMBERS.fullmatch(fold(argument))
-    return tuple(dict.fromkeys(map(int, match.captures("number"))))[: execution.MOST_AT_ONCE] if match else ()
+    return numbers_in(fold(argument))[: execution.MOST_AT_ONCE + 1] if _NUMBERS.fullmatch(fold(argument)) else ()
 
 
 async def _help(turn: Turn, _argument: str) -> None:
@@ -180,19 +183,33 @@ async def _edit(request: Request) -> Job:
             return
         for memory in (await references.find(turn, _numbers(match["number"]))).memories:
             words = request.argument[match.start("words") :]
-            await execution.carry_out(turn, request.services.reader.read_edit(words, memory))
+            await execution.carry_out(
+                turn, request.services.reader.read_edit(words, memory, day_first=turn.words.day_first)
+            )
 
     return edit
 
 
-def _by_number(name: str, command: Pause | Resume) -> Handler:
-    async def handle(turn: Turn, argument: str) -> None:
-        if numbers := _numbers(argument):
-            await execution.carry_out(turn, replace(command, targets=numbers))
-        else:
-            turn.reply.tell("needs_number", command=name)
+def _targets(argument: str) -> Targets:
+    return Selection() if pattern(_EVERYTHING).fullmatch(fold(argument)) else _numbers(argument)
 
-    return handle
+
+async def _pause(request: Request) -> Job:
+    async def pause(turn: Turn) -> None:
+        match = _PAUSED.fullmatch(fold(request.argument))
+        targets, until = (_targets(match["which"] or ""), match["until"]) if match else ((), "")
+        shown = replace(situation.bare(turn.user, turn.event), text=until)
+        if targets and (command := request.services.reader.read_pause(shown) if until else Pause()):
+            await execution.carry_out(turn, replace(command, targets=targets))
+        else:
+            turn.reply.tell("pause_usage")
+
+    return pause
+
+
+async def _resume(turn: Turn, argument: str) -> None:
+    targets = _targets(argument) or (Search(argument) if argument else Selection(means_one=True))
+    await execution.carry_out(turn, Resume(targets=targets))
 
 
 async def _about(request: Request) -> Job:
@@ -211,16 +228,19 @@ async def _invite(request: Request) -> Job:
 
 _ANY = "(?s).*"
 TABLE = {
+    "today": SlashCommand(_at_once(days.show_today), in_menu=True),
     "list": SlashCommand(_at_once(listing.command), in_menu=True),
     "find": SlashCommand(_find, in_menu=True),
     "undo": SlashCommand(_at_once(_undo), in_menu=True),
     "forget": SlashCommand(_at_once(_forget), in_menu=True, in_private=r"all|[#\d ,]+", when_out=_EVERYTHING),
     "help": SlashCommand(_at_once(_help), in_menu=True, in_private=_ANY),
+    "settings": SlashCommand(_at_once(settings_page.show), in_menu=True),
+    "brief": SlashCommand(_at_once(habits.brief), in_private=_ANY),
     "start": SlashCommand(_at_once(settings.start), in_private=_ANY),
     "done": SlashCommand(_at_once(_done)),
     "edit": SlashCommand(_edit),
-    "pause": SlashCommand(_at_once(_by_number("pause", Pause()))),
-    "resume": SlashCommand(_at_once(_by_number("resume", Resume()))),
+    "pause": SlashCommand(_pause),
+    "resume": SlashCommand(_at_once(_resume)),
     "remember": SlashCommand(_at_once(_remember)),
     "about": SlashCommand(_about),
     "map": SlashCommand(_map),

@@ -7,7 +7,8 @@ from datetime import datetime, time, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from domain import lifecycle
+from domain import day, lifecycle
+from domain.memory import Status
 from domain.recurrence import instant, wall_clock
 from handlers.search import themes
 from handlers.services import Services
@@ -72,7 +73,9 @@ async def _age(services: Services, user_id: int) -> None:
         if user := await users.lock(user_id):
             work = Work(user, now)
             for memory in await work.load(*ids):
-                if memory.is_live and (aged := lifecycle.aged(memory, now)) != memory:
+                is_over = day.has_passed(memory, user.zone, now - day.CLOSES_AFTER) and not memory.repeats
+                aged = lifecycle.closed(memory, Status.DONE) if is_over else lifecycle.aged(memory, now)
+                if memory.is_live and aged != memory:
                     await work.change(memory, aged, undoable=False)
             await work.finish()
 

@@ -36,12 +36,13 @@ def _triggers(turn: Turn, memory: Memory, command: Amend) -> tuple[tuple[Trigger
     said_at, zone = turn.event.sent_at, turn.user.zone
     old, timing = times.standing(memory, zone), Timing()
     triggers = tuple(each for each in memory.triggers if each.kind not in command.remove)
-    if command.warn or command.until:
-        if old is None or (command.until and not old.repeat):
-            return triggers, Timing(problem=Problem.UNSAID if command.until else Problem.NO_EVENT)
+    count = command.times_left if 0 < (command.times_left or 0) <= times.MOST_COUNTED and not command.until else None
+    if command.warn or command.until or count:
+        if old is None or (not command.warn and not old.repeat):
+            return triggers, Timing(problem=Problem.NO_EVENT if command.warn else Problem.UNSAID)
         # A first warning rings in place of the time itself, and a later one beside the first.
         leads = (*filter(None, old.leads), *map(abs, command.warn)) if command.warn else old.leads
-        changes = [When(lead=lead or timedelta(), until=command.until) for lead in dict.fromkeys(leads)]
+        changes = [When(lead=lead or timedelta(), until=command.until, count=count) for lead in dict.fromkeys(leads)]
         timing = times.amended(changes, old, said_at, zone)
         triggers = (*(each for each in triggers if each not in old.triggers), *timing.triggers)
     if command.add_when or command.add_conditions:
@@ -54,7 +55,7 @@ def _triggers(turn: Turn, memory: Memory, command: Amend) -> tuple[tuple[Trigger
             *triggers_for(command.add_conditions, added, zone),
         )
     if memory.triggers and not triggers and memory.type is not MemoryType.INTENT:
-        triggers = (lifecycle.next_morning(turn.now, zone),)
+        triggers = (lifecycle.next_morning(turn.now, zone, turn.user.habits.default_hour),)
     return triggers, timing
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from domain.buttons import Dismiss, OnMemory
-from domain.memory import Attachment, Evidence, Memory, Status, Trigger
+from domain.memory import Attachment, Evidence, Memory, Sort, Status, Trigger
 from domain.user import Asked
 from handlers.account import limits
 from handlers.memories import fact_versions, receipt
@@ -26,7 +26,7 @@ SAME_TIME = timedelta(minutes=1)
 def drafted(turn: Turn, command: Keep) -> Draft:
     event = turn.event
     said = Evidence(message_key=event.message_key, quote=command.quote, said_at=event.sent_at)
-    draft = drafting.draft(command, said, turn.user.zone, turn.reader)
+    draft = drafting.draft(command, said, turn.user.zone, turn.reader, turn.user.habits.default_hour)
     if not event.has_attachment:
         return draft
     holder = event.caption_of or event.message_id
@@ -56,6 +56,15 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
     if not command.label and new.triggers and not draft.timing.problem:
         turn.reply.tell("ask_what")
         turn.reply.ask(Asked.WHAT, memory=memory)
+    elif _has_no_end(memory) and turn.reply.question is None:
+        turn.reply.tell("ask_end")
+        turn.reply.offer(Dismiss().button(turn.words("button_no_end")))
+        turn.reply.ask(Asked.END, memory=memory)
+
+
+def _has_no_end(memory: Memory) -> bool:
+    rules = [each.repeat for each in memory.triggers if each.repeat]
+    return memory.sort is Sort.COURSE and any(not (each.until or each.cycle) for each in rules)
 
 
 async def note(turn: Turn, text: str) -> None:

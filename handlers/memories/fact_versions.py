@@ -8,6 +8,7 @@ from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Result, Work
 from storage import memories
+from understanding.recall.readings import measure_of
 from understanding.recall.subjects import topic_of
 
 MOST_SHOWN = 15
@@ -24,7 +25,7 @@ def _topic(memory: Memory) -> tuple[str, str] | None:
 
 async def current(turn: Turn, new: Memory, named: Collection[int] = ()) -> list[Memory]:
     """The facts that it replaces: those that the reader named, and those on the same subject and attribute."""
-    if not _is_lasting(new):
+    if not _is_lasting(new) or measure_of(new.text):  # each reading stands beside the last
         return []
     found = [old for old in await memories.numbered(turn.user.id, named) if _is_lasting(old)] if named else []
     if topic := _topic(new):

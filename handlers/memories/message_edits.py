@@ -78,7 +78,9 @@ async def _rewrite(turn: Turn, old: Memory, item: Keep) -> None:
         else:
             new, timing = as_it_stands, Timing(problem=Problem.PAST)
     new = await arming.prepared(turn, new, item.conditions)
-    new = await turn.change(old, lifecycle.paused(new) if old.status is Status.PAUSED and new.is_live else new)
+    new = await turn.change(
+        old, lifecycle.paused(new, old.paused_until) if old.status is Status.PAUSED and new.is_live else new
+    )
     await people.learn(turn, new)
     await receipt.give(turn, new, timing, heading="changed")
     await fact_versions.follow_edit(turn, old, new)

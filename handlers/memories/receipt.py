@@ -3,17 +3,19 @@
 from datetime import timedelta
 from itertools import islice, takewhile
 
-from domain import calendars, lifecycle
+from domain import calendars, day, lifecycle
 from domain.buttons import Dismiss, Move
-from domain.memory import Memory, MemoryType, Trigger, TriggerKind
+from domain.memory import Memory, MemoryType, Sort, Trigger, TriggerKind
 from domain.recurrence import firings
 from domain.user import Asked
 from handlers.triggers import arming
 from handlers.wording import memories as wording
 from handlers.work import Work
+from storage import memories
 from understanding.when.resolve import Timing
 
 NO_TIMING = Timing()
+MOST_EVENTS = 200  # that a new one is held against
 _SILENT_TYPES = (MemoryType.KNOWLEDGE, MemoryType.THOUGHT, MemoryType.INTENT)
 
 
@@ -39,12 +41,19 @@ async def give(
             lines += _about_the_clock(work, memory, trigger)
         elif not trigger.implied:
             lines += await arming.remarks(work, trigger)
+    if memory.sort is Sort.EVENT and memory.is_live:
+        lines += await _clash(work, memory)
     if timing.no_thirtieth:
         lines.append(words("no_thirtieth"))
     if timing.triggers and not work.user.zone_chosen:
         lines.append(words("zone_not_set", city=words.city(work.user.zone_name)))
     work.reply.say("\n".join(dict.fromkeys(lines)), memory)
     own_up(work, memory, timing, unread)
+
+
+async def _clash(work: Work, event: Memory) -> list[str]:
+    found = day.clash(event, await memories.events(work.user.id, MOST_EVENTS), work.user.zone, work.now)
+    return [work.words("clashes", label=wording.label(found[1]), time=work.words.time(found[0]))] if found else []
 
 
 def own_up(work: Work, memory: Memory, timing: Timing, unread: str) -> None:
@@ -71,7 +80,7 @@ def _about_the_clock(work: Work, memory: Memory, trigger: Trigger) -> list[str]:
     is_held = lifecycle.yields_to_quiet_hours(memory, trigger)
     if is_held and any(user.quiet.hold(moment.astimezone(user.zone).time()) for moment in coming):
         key = "pauses_overnight" if trigger.repeat and trigger.repeat.step else "held_until"
-        lines.append(words(key, start=f"{user.quiet.start:%H:%M}", end=f"{user.quiet.end:%H:%M}"))
+        lines.append(words(key, start=words.clock(user.quiet.start), end=words.clock(user.quiet.end)))
     if trigger.repeat and (country := trigger.repeat.workdays_of):
         first = trigger.next_at.astimezone(user.zone).date()
         if first.weekday() >= calendars.SATURDAY:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from datetime import datetime
 
+from domain import day
 from domain.buttons import Dismiss, Press
 from domain.memory import LIVE, TASK_TYPES, Memory, MemoryType, Status
 from domain.user import Asked
@@ -55,16 +55,24 @@ async def named(
 
 
 def _selected(work: Work, selection: Selection, reminders: list[Memory]) -> list[Memory]:
-    period, zone = selection.period, work.user.zone
+    period, zone, now = selection.period, work.user.zone, work.now
+    reminders = [
+        each for each in reminders if each.number not in selection.sparing and not day.has_passed(each, zone, now)
+    ]
     if selection.overdue:
-        reminders = list(filter(agenda.is_overdue, reminders))
+        reminders = [each for each in reminders if day.has_slipped(each, zone, now)]
     if period is None:
         return reminders
     try:
-        due: list[tuple[datetime, Memory]] = agenda.between(reminders, *period.bounds(work.words.today, zone), zone)
-        return [memory for moment, memory in due if period.fits_the_clock(moment.astimezone(zone).time())]
+        start, end = period.bounds(work.words.today, zone)
     except ImpossibleTime:
         return []
+    return [
+        memory
+        for moment, memory in day.between(reminders, start, end, zone)
+        # A warning today does not make tomorrow's flight one of today's things.
+        if period.fits_the_clock(moment.astimezone(zone).time()) and (wording.event_at(memory) or moment) < end
+    ]
 
 
 def ask_which(work: Work, candidates: list[Memory], press: Callable[[Memory], Press], key: str = "which") -> None:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from domain import lifecycle
 from domain.memory import Memory, Status
-from handlers.account import settings
+from handlers.account import habits, settings
 from handlers.triggers import places
 from handlers.wording import memories as wording
 from handlers.work import Work
-from storage import pieces, undo
+from storage import occurrences, pieces, undo
 from storage.undo import Change
 
 
@@ -28,6 +28,8 @@ async def take_back(work: Work, step: int | None = None) -> None:
             await settings.set_zone(work, change.zone_before, undoable=False)
         if change.quiet_before:
             await settings.set_quiet(work, change.quiet_before, undoable=False)
+        if change.habits_before:
+            habits.put(work, change.habits_before, undoable=False)
         await places.restore(work, change)
         if change.imported:
             await _take_out(work, change.imported)
@@ -75,6 +77,7 @@ async def _restore(work: Work, current: Memory, change: Change) -> None:
         # Putting back an older schedule could ring again for a dose that has been taken.
         work.reply.say(work.words("changed_since", label=wording.label(current)), current)
     else:
+        await occurrences.remove(change.logged)
         before = lifecycle.rung_again_if_unheard(change.before, work.now)
         if before.open:
             work.user = replace(work.user, dialogue=replace(work.user.dialogue, pinged=(before.id,)))

@@ -12,7 +12,7 @@ from domain.messages import ChannelError, GoneForGood, Outgoing, QuotaSpent, Ref
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.user import Address, User
 from handlers.account import routing
-from handlers.outbound import pings, related_thoughts
+from handlers.outbound import ping_buttons, pings, related_thoughts
 from handlers.outbound.pings import Rung
 from handlers.services import Services
 from handlers.wording.words import Words
@@ -161,12 +161,12 @@ async def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> 
     words, rung = Words.of(user, now), [each for each, _ in going]
     attachments = (each.memory.attachment for each in rung)
     address, related = going[0][1].address, await related_thoughts.related(user, [each.memory for each in rung], now)
-    blocks = [pings.as_it_rings(each, ping.reason, ping.due_at, words) for each, ping in going]
+    blocks = [pings.merged([pings.as_it_rings(each, ping.reason, ping.due_at, words) for each, ping in going])]
     blocks += [f"💭 {thought.text} · {words.day_of(thought.said_at)}" for thought in related]
     here = (each for each in attachments if each and (each.platform, each.chat) == (address.platform, address.chat))
     return Outgoing(
         text="\n\n".join(blocks),
-        buttons=pings.buttons(rung, words, numbered=len(rung) > 1)
+        buttons=ping_buttons.under(rung, words, merged=len(rung) > 1)
         + await pings.offer_to_save(user, rung[0].memory, words),
         is_ping=True,
         reply_to=next((each.message_id for each in here), None),

@@ -2,9 +2,9 @@
 
 import logging
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from domain import lifecycle
+from domain import day, lifecycle
 from domain.memory import Memory, Occurrence, Reason, Trigger
 from domain.recurrence import instant, wall_clock
 from domain.user import User
@@ -19,6 +19,7 @@ from storage.schedule import Firing
 
 log = logging.getLogger(__name__)
 BATCH = 500
+BRIEF_IS_SENT_WITHIN = timedelta(minutes=5)
 
 
 async def fire_due(database: Database, now: datetime) -> int:
@@ -62,8 +63,8 @@ def _fire_safely(user: User, memory: Memory, now: datetime) -> tuple[Firing, Pin
 
 def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | None] | None:
     due = [each for each in memory.triggers if each.next_at and each.next_at <= now]
-    if due and (evening := _fallback_put_off(user, memory, due, now)):
-        triggers = tuple(replace(each, next_at=evening) if each in due else each for each in memory.triggers)
+    if due and (later := _fallback_put_off(user, memory, due, now) or _left_to_the_brief(user, memory, now)):
+        triggers = tuple(replace(each, next_at=later) if each in due else each for each in memory.triggers)
         return Firing(user_id=user.id, before=memory, triggers=triggers), None
     triggers = tuple(lifecycle.fired(each, memory, user.zone, now) if each in due else each for each in memory.triggers)
     if due:
@@ -88,3 +89,11 @@ def _fallback_put_off(user: User, memory: Memory, due: list[Trigger], now: datet
         return None
     evening = instant(datetime.combine(wall_clock(due[0].next_at, user.zone), lifecycle.LAST_CHANCE), user.zone)
     return evening if evening > now else None
+
+
+def _left_to_the_brief(user: User, memory: Memory, now: datetime) -> datetime | None:
+    """What has no time waits for today's brief, which takes it over. Should that not come, it still rings."""
+    if user.brief_at is None or user.habits.brief is None or user.is_private or not day.has_no_time(memory):
+        return None
+    brief = instant(datetime.combine(wall_clock(now, user.zone), user.habits.brief), user.zone)
+    return brief + BRIEF_IS_SENT_WITHIN if user.brief_at <= brief and now < brief + BRIEF_IS_SENT_WITHIN else None

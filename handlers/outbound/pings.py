@@ -1,11 +1,12 @@
 """How a ping looks: when it rings, and after it has been answered."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from domain.buttons import AnswerPing, OnMemory, SnoozePing
-from domain.memory import Memory, Occurrence, Outcome, Reason, Status, TriggerKind
+from domain import courses
+from domain.buttons import OnMemory
+from domain.memory import Memory, Occurrence, Outcome, Reason, Sort, Status, TriggerKind
 from domain.messages import Button
 from domain.user import User
 from handlers.triggers import places
@@ -15,7 +16,7 @@ from storage import memories, occurrences
 from storage import places as stored_places
 
 NOTICEABLY_LATE = timedelta(minutes=2)
-SNOOZES = (timedelta(minutes=15), timedelta(hours=1))
+MANY = 4  # from then on, a merged ping has one line and one button for each
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,26 @@ async def load(user_id: int, occurrence_ids: Sequence[int]) -> list[Rung]:
     return [Rung(theirs[found[key].memory_id], found[key]) for key in dict.fromkeys(occurrence_ids) if key in found]
 
 
+def merged(blocks: Sequence[str]) -> str:
+    return "\n\n".join(blocks) if len(blocks) < MANY else "\n".join(each.replace("\n", " · ") for each in blocks)
+
+
+def _label(rung: Rung, words: Words) -> str:
+    dose = courses.dose_on(rung.memory, rung.occurrence.due_at.astimezone(words.zone).date())
+    return wording.label(replace(rung.memory, text=f"{rung.memory.text} {dose}".strip()), whole=True)
+
+
 def as_it_rings(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> str:
-    lines = [f"⏰ {wording.label(rung.memory, whole=True)}"]
+    lines = [f"⏰ {_label(rung, words)}"]
     trigger = next((each for each in rung.memory.triggers if each.id == rung.occurrence.trigger_id), None)
     if trigger and trigger.kind is not TriggerKind.TIME:
         lines = [wording.headline(rung.memory), wording.condition(trigger, words)]
     elif trigger and (trigger.event_at or (trigger.repeat and trigger.repeat.lead)):
         event_at = trigger.event_at or rung.occurrence.due_at + (trigger.repeat.lead if trigger.repeat else timedelta())
-        lines.append(words("event_at", when=words.when(event_at)))
+        when = words.when(event_at) if trigger.named else words.day_of(event_at)
+        key = "due_in" if rung.memory.sort is Sort.DEADLINE else "event_in"
+        is_ahead = event_at - words.now >= timedelta(minutes=1)
+        lines.append(words(key, span=words.how_far(event_at), when=when) if is_ahead else words("event_at", when=when))
     if reason is Reason.NAG:
         lines.append(words("still_open"))
     elif words.now - due_at > NOTICEABLY_LATE:
@@ -58,34 +71,21 @@ def as_it_rings(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> s
 
 
 def as_it_stands(rung: Rung, words: Words) -> str:
-    memory, occurrence, label = rung.memory, rung.occurrence, wording.label(rung.memory, whole=True)
+    memory, occurrence, label = rung.memory, rung.occurrence, _label(rung, words)
     if rung.is_open and rung.is_snoozed and occurrence.again_at:
         return f"⏰ {label}\n{words('snoozed', when=words.when(occurrence.again_at))}"
     if rung.is_open:
         return f"⏰ {label}"
     if memory.status is Status.PAUSED:
-        return words("paused", label=label, number=memory.number)
+        return wording.paused(memory, words)
     if occurrence.outcome is Outcome.SKIPPED:
         key = "skipped"
-    elif occurrence.outcome is Outcome.DONE or memory.status is Status.DONE:
+    elif occurrence.outcome is Outcome.DONE or (memory.status is Status.DONE and not memory.repeats):
         key = "done"
     else:
         key = "cancelled" if memory.status is Status.ARCHIVED else "overtaken"
     coming = [words("next", when=words.when(memory.next_at))] if memory.next_at else []
     return "\n".join([words(key, label=label), *coming])
-
-
-def buttons(rung: Sequence[Rung], words: Words, *, numbered: bool) -> tuple[tuple[Button, ...], ...]:
-    rows = []
-    for each in rung:
-        key = each.occurrence.id
-        row = [AnswerPing("done", key).button(words("button_done") + (f" #{each.memory.number}" if numbered else ""))]
-        for span in SNOOZES[-1:] if numbered or each.memory.repeats else SNOOZES:
-            row.append(SnoozePing(key, span.seconds // 60).button(words("button_snooze", span=words.span(span))))
-        if each.memory.repeats:
-            row.append(AnswerPing("skip", key).button(words("button_skip")))
-        rows.append(tuple(row))
-    return tuple(rows)
 
 
 def place_of(memory: Memory) -> str | None:

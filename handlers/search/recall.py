@@ -74,8 +74,12 @@ def may_answer(question: str, card: Card) -> bool:
 
 
 def _could_be_it(clues: Clues, text: str) -> bool:
+    return is_about_whom_it_asks(clues, text) and clues.has_the_aspect(text)
+
+
+def is_about_whom_it_asks(clues: Clues, text: str) -> bool:
     is_anothers = not clues.names_someone and belongs_to_another(text)
-    return clues.has_the_people(text) and clues.has_the_aspect(text) and not (is_anothers and clues.is_about_oneself)
+    return clues.has_the_people(text) and not (is_anothers and clues.is_about_oneself)
 
 
 def _with_later_news(index: SearchIndex, clues: Clues, hits: list[Hit], allowed: Mask) -> list[Hit]:

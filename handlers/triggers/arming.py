@@ -30,7 +30,8 @@ async def prepared(turn: Turn, memory: Memory, conditions: Sequence[Condition]) 
         else:
             turn.reply.tell("cycle")
     if memory.triggers and not triggers:
-        return replace(memory, type=MemoryType.ACTION, triggers=(lifecycle.next_morning(turn.now, turn.user.zone),))
+        morning = lifecycle.next_morning(turn.now, turn.user.zone, turn.user.habits.default_hour)
+        return replace(memory, type=MemoryType.ACTION, triggers=(morning,))
     if memory.type is MemoryType.ACTION and all(each.implied and not each.id for each in memory.triggers):
         triggers += await places.guess(turn, memory.text)
     return replace(memory, triggers=tuple(triggers))
@@ -51,7 +52,7 @@ async def remarks(work: Work, trigger: Trigger) -> list[str]:
     if not work.user.whereabouts.is_shared(work.now):
         lines.append(words("not_shared_leaving" if trigger.leaving else "not_shared"))
     elif trigger.is_placed and (trigger.on_day or trigger.repeat):
-        lines.append(words("fallback_waits", time=f"{lifecycle.LAST_CHANCE:%H:%M}"))
+        lines.append(words("fallback_waits", time=words.clock(lifecycle.LAST_CHANCE)))
     if trigger.there_at and not trigger.on_day and not trigger.fired_at:
         lines.append(words("there_now"))
     return lines

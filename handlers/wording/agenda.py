@@ -1,50 +1,60 @@
-"""What is due on which day, and a memory as one line of a list."""
+"""A memory as an entry of a list."""
 
-from collections.abc import Iterable
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import datetime
 
-from domain import lifecycle
-from domain.memory import Memory, MemoryType, TriggerKind
-from domain.recurrence import next_firing
+from domain import courses, day, single_times
+from domain.memory import Memory, MemoryType
 from handlers.wording import memories as wording
 from handlers.wording import repeats
 from handlers.wording.words import Words
 
 REMINDER_TYPES = (MemoryType.ACTION, MemoryType.RECURRING)
+MOST_TIMES = 4
 
 
-def between(
-    memories: Iterable[Memory], start: datetime, end: datetime, zone: ZoneInfo
-) -> list[tuple[datetime, Memory]]:
-    """Each memory that is due in that time, at its first moment in it."""
-    found = []
-    for memory in memories:
-        moments = [memory.open.again_at or memory.open.due_at] if memory.open else []
-        for trigger in memory.triggers:
-            moments += filter(None, (trigger.event_at, trigger.next_at))
-            if trigger.repeat and trigger.next_at and trigger.next_at < start:
-                clock = lifecycle.clock_zone(trigger, zone)
-                moments += filter(None, [next_firing(trigger.repeat, clock, after=start - timedelta(seconds=1))])
-        if moment := next((moment for moment in moments if start <= moment < end), None):
-            found.append((moment, memory))
-    return sorted(found, key=lambda pair: (pair[0], pair[1].id))
+def _has_a_schedule(memory: Memory) -> bool:
+    return memory.is_live and (memory.type in REMINDER_TYPES or not all(each.implied for each in memory.triggers))
 
 
-def is_overdue(memory: Memory) -> bool:
-    """What rang for a place or a person is not late: it waits for the next visit or meeting."""
-    if memory.open is None or (memory.open.snoozed and memory.open.again_at):
-        return False
-    rang_for = next((each.kind for each in memory.triggers if each.id == memory.open.trigger_id), None)
-    return rang_for not in (TriggerKind.LOCATION, TriggerKind.PERSON)
-
-
-def line(memory: Memory, words: Words, moment: datetime | None = None, *, whole: bool = False) -> str:
-    if not memory.is_live or (memory.type not in REMINDER_TYPES and all(each.implied for each in memory.triggers)):
-        return wording.with_date_said(memory, words, whole=whole)
+def _details(memory: Memory, words: Words, moment: datetime | None) -> list[str]:
     details = [wording.condition(each, words) for each in memory.conditions]
     if memory.clock and memory.clock.repeat and (moment is None or len(memory.clock.repeat.times) > 1):
         details.append(repeats.describe(memory.clock.repeat, memory.clock.zone, words))
-    if moment := moment or (memory.open.due_at if memory.open and is_overdue(memory) else memory.next_at):
+    slipped = memory.open.due_at if memory.open and day.has_slipped(memory, words.zone, words.now) else None
+    if wording.event_at(memory) and moment in (None, wording.event_at(memory)):
+        details.append(wording.event_when(memory, words))
+    elif moment := moment or slipped or memory.next_at:
         details.append(words.when(moment))
-    return f"{wording.headline(memory, whole=whole)}\n     {' · '.join(details)}"
+    return details
+
+
+def line(memory: Memory, words: Words, moment: datetime | None = None, *, whole: bool = False) -> str:
+    if not _has_a_schedule(memory):
+        return wording.with_date_said(memory, words, whole=whole)
+    return f"{wording.headline(memory, whole=whole)}\n     {' · '.join(_details(memory, words, moment))}"
+
+
+def brief_line(memory: Memory, words: Words) -> str:
+    """On one line, where there are many."""
+    if not _has_a_schedule(memory):
+        return wording.headline(memory, whole=False)
+    details = _details(memory, words, None)
+    return " · ".join([wording.headline(memory, whole=False), *(details[-1:] if memory.repeats else details)])
+
+
+def line_of_a_day(memory: Memory, words: Words, moment: datetime) -> str:
+    """Under a heading that names the day. A warning also says when its event is."""
+    on = moment.astimezone(words.zone).date()
+    times = single_times.on(memory, on, words.zone, words.now) if memory.repeats else []
+    clocks = words.joined([words.time(each) for each in (times if 1 < len(times) <= MOST_TIMES else [moment])])
+    event = wording.event_at(memory)
+    later = wording.event_when(memory, words) if event and event.astimezone(words.zone).date() != on else ""
+    return " · ".join(
+        filter(None, [f"{clocks} {wording.headline(memory, whole=False)}", courses.dose_on(memory, on), later])
+    )
+
+
+def slipped_line(memory: Memory, words: Words) -> str:
+    due_at = wording.event_at(memory) or (memory.open.due_at if memory.open else words.now)
+    on = due_at.astimezone(words.zone).date()
+    return f"{wording.headline(memory, whole=False)} · {words.time(due_at) if on == words.today else words.dated(on)}"

@@ -1,10 +1,12 @@
 """A memory in words. Everything here is read from the memory as it is stored."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from domain.memory import Memory, MemoryType, Trigger, TriggerKind
+from domain import day
+from domain.memory import Memory, MemoryType, Sort, Status, Trigger, TriggerKind
 from handlers.wording import repeats
 from handlers.wording.words import Words
+from understanding.text import has_han
 
 _TYPE_EMOJI = {
     MemoryType.ACTION: "▫️",
@@ -23,6 +25,37 @@ def shortened(text: str, most: int = SHORT) -> str:
 
 def label(memory: Memory, *, whole: bool = False) -> str:
     return f"{memory.text if whole else shortened(memory.text)} · #{memory.number}"
+
+
+def name(memory: Memory) -> str:
+    """Short enough for a button."""
+    return shortened(memory.text, 12 if has_han(memory.text) else 22)
+
+
+def event_at(memory: Memory) -> datetime | None:
+    """What its warnings run ahead of."""
+    return None if memory.repeats else min(filter(None, (each.event_at for each in memory.triggers)), default=None)
+
+
+def event_when(memory: Memory, words: Words) -> str:
+    """With no clock time, if the user gave none."""
+    at = event_at(memory) or words.now
+    when = words.when(at) if any(each.named for each in memory.triggers) else words.day_of(at)
+    return words("deadline_is", when=when) if memory.sort is Sort.DEADLINE else when
+
+
+def pause_ends(memory: Memory, words: Words, command: str = "") -> str:
+    if memory.paused_until is None:
+        return words("resume_with", what=command or memory.number)
+    return words("resumes_on", when=_day_or_moment(memory.paused_until, words))
+
+
+def _day_or_moment(moment: datetime, words: Words) -> str:
+    return words.day_of(moment) if moment == day.start_of(moment, words.zone) else words.when(moment)
+
+
+def paused(memory: Memory, words: Words) -> str:
+    return f"{words('paused', label=label(memory))}\n{pause_ends(memory, words)}"
 
 
 def headline(memory: Memory, *, whole: bool = True) -> str:
@@ -56,15 +89,16 @@ def trigger_lines(memory: Memory, words: Words) -> list[str]:
                 condition(trigger, words) + (words("each_time") if memory.repeats and not trigger.repeat else "")
             )
         if trigger.next_at:
-            lines += _clock_lines(trigger, words, stands_by=bool(memory.conditions) and trigger.implied)
+            lines += _clock_lines(memory, trigger, words)
+    lines += [repeats.doses(each.repeat, words) for each in memory.triggers if each.repeat and each.repeat.doses][:1]
     if memory.nag:
         lines.append(words("nag", span=words.span(memory.nag.every), limit=memory.nag.limit))
     return lines
 
 
-def _clock_lines(trigger: Trigger, words: Words, *, stands_by: bool) -> list[str]:
+def _clock_lines(memory: Memory, trigger: Trigger, words: Words) -> list[str]:
     assert trigger.next_at
-    when = words.when(trigger.next_at, trigger.zone)
+    when, stands_by = words.when(trigger.next_at, trigger.zone), bool(memory.conditions) and trigger.implied
     if trigger.repeat:
         rule = words("repeat", rule=repeats.describe(trigger.repeat, trigger.zone, words))
         return [rule, words("fallback" if stands_by else "next", when=when)]
@@ -73,7 +107,13 @@ def _clock_lines(trigger: Trigger, words: Words, *, stands_by: bool) -> list[str
     if trigger.event_at:
         is_same_day = words.day_of(trigger.event_at) == words.day_of(trigger.next_at)
         event = words.time(trigger.event_at) if is_same_day else words.when(trigger.event_at)
+        if memory.sort is Sort.DEADLINE:
+            return [
+                words("in_time_for", when=when, deadline=event if trigger.named else words.day_of(trigger.event_at))
+            ]
         return [words("ahead_of", when=when, event=event)]
+    if trigger.implied and words.habits.brief:
+        return [words("in_the_brief", day=words.day_of(trigger.next_at))]
     return [words("implied" if trigger.implied else "at", when=when)]
 
 
@@ -93,4 +133,8 @@ def standing(memory: Memory, words: Words) -> str:
     if memory.valid_until and (memory.is_live or memory.valid_until <= words.now):
         last_day = words.day_of(memory.valid_until - timedelta(seconds=1))
         return words("holds_until" if memory.valid_until > words.now else "held_up_to", day=last_day)
+    if memory.paused_until:
+        return words("is_paused_until", when=_day_or_moment(memory.paused_until, words))
+    if memory.passes and memory.status is Status.DONE:
+        return words("is_past")
     return "" if memory.is_live else words(f"is_{memory.status}")

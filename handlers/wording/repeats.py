@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from domain.recurrence import Repeat, Unit
+from domain.recurrence import Dose, Repeat, Unit
 from domain.user import Language
 from handlers.wording.words import Words
 
@@ -12,9 +12,17 @@ _DIGITS = "十一二三四五六七八九"
 
 def describe(repeat: Repeat, pinned_to: str | None, words: Words) -> str:
     rule = _interval(repeat, words) if repeat.step else _days(repeat, words)
+    if repeat.since_done:
+        rule = words("since_done", gap=_gap(repeat, words))
     if repeat.times:
-        rule = words("at_times", rule=rule, times=words.joined([f"{at:%H:%M}" for at in sorted(repeat.times)]))
+        rule = words("at_times", rule=rule, times=words.joined([words.clock(at) for at in sorted(repeat.times)]))
     parts = [rule + (words("on_clock_of", city=words.city(pinned_to)) if pinned_to else "")]
+    if repeat.cycle:
+        parts.append(
+            words(
+                "days_on_and_off", on=words.span(timedelta(repeat.cycle[0])), off=words.span(timedelta(repeat.cycle[1]))
+            )
+        )
     if repeat.lead:
         parts.append(words("ahead", span=words.span(repeat.lead)))
     if repeat.until:
@@ -22,11 +30,29 @@ def describe(repeat: Repeat, pinned_to: str | None, words: Words) -> str:
     return words("gap").join(parts)
 
 
+def doses(repeat: Repeat, words: Words) -> str:
+    def step(dose: Dose) -> str:
+        return (
+            words("dose_for", dose=dose.amount, span=words.span(timedelta(days=dose.days)))
+            if dose.days
+            else dose.amount
+        )
+
+    return words("doses", doses=" → ".join(map(step, repeat.doses)))
+
+
+def _gap(repeat: Repeat, words: Words) -> str:
+    if repeat.unit in (Unit.MONTH, Unit.YEAR):
+        months = repeat.interval * (12 if repeat.unit is Unit.YEAR else 1)
+        return words("one_month") if months == 1 else words("months", n=months)
+    return words.span(repeat.step or timedelta(days=repeat.interval * (7 if repeat.unit is Unit.WEEK else 1)))
+
+
 def _interval(repeat: Repeat, words: Words) -> str:
     assert repeat.step
     rule = words("every_hour" if repeat.step == timedelta(hours=1) else "every_span", span=words.span(repeat.step))
     if repeat.hours:
-        rule += words("between_hours", first=f"{repeat.hours[0]:%H:%M}", last=f"{repeat.hours[1]:%H:%M}")
+        rule += words("between_hours", first=words.clock(repeat.hours[0]), last=words.clock(repeat.hours[1]))
     return words("gap").join([_days(repeat, words), rule]) if repeat.weekdays or repeat.workdays_of else rule
 
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 from datetime import timedelta
 
 from domain.memory import TASK_TYPES, Memory, MemoryType, Nag, Urgency
-from understanding.builtin import keeping
+from understanding.builtin import keeping, pauses, schedules
 from understanding.builtin.cues import cue
 from understanding.builtin.parts import left_to_do
 from understanding.builtin.pointing import Pointed, is_due, point
-from understanding.builtin.tags import Act, Role
+from understanding.builtin.tags import Act, Flag, Role
 from understanding.builtin.things import Thing, marked_periods
 from understanding.commands import Amend, Cancel, Complete, Forget, Keep, Pause, Reschedule, Resume, Scope, Skip, Snooze
 from understanding.situation import Situation
@@ -16,7 +16,7 @@ from understanding.text import blank, fold, has_han
 from understanding.when import marked
 from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, When
 from understanding.when.pieces import pieces
-from understanding.when.scan import find
+from understanding.when.scan import find, phrases
 
 Changed = Reschedule | Snooze | Complete | Skip | Cancel | Forget | Pause | Resume | Amend
 _OF_ANY_MEMORY = (Act.CANCEL, Act.FORGET, Act.RENAME, Act.PAUSE, Act.RESUME)
@@ -33,13 +33,13 @@ def command(thing: Thing, act: Act, pointed: Pointed, situation: Situation) -> C
         case Act.MOVE | Act.ONCE | Act.SNOOZE | Act.WARN:
             change = _move(_with_the_new_time(thing, memory, situation), act, memory)
         case Act.DONE:
-            change = Complete(remaining=_left(thing, memory), is_named=pointed.is_named)
+            change = Complete(remaining=_left(thing, memory), done_on=_done_on(thing), is_named=pointed.is_named)
         case Act.SKIP | Act.CANCEL | Act.PAUSE:
-            change = _stop(thing, act, memory)
+            change = _stop(thing, act, memory, situation)
         case Act.FORGET:
             change = Forget()
         case Act.RESUME:
-            change = Resume()
+            change = pauses.resume(thing)
         case _:
             change = _amend(thing, act, memory)
     return replace(
@@ -61,6 +61,12 @@ def _otherwise(thing: Thing, act: Act, pointed: Pointed, situation: Situation) -
         w.has_day or w.has_time for w in thing.time.whens
     )
     return keeping.task(thing) if is_placed and keeping.label_of(thing) else None
+
+
+def _done_on(thing: Thing) -> When | None:
+    days = [each for each in phrases(thing.folded) if each.when.has_day and not each.describes and not each.weak]
+    is_past = len(days) == 1 and (days[0].when.days_ahead or 0) < 0 and not cue("was_due").search(thing.folded)
+    return days[0].when.only(DAY_FIELDS) if is_past else None
 
 
 def _left(thing: Thing, memory: Memory | None) -> str:
@@ -98,9 +104,14 @@ def _with_the_new_time(thing: Thing, memory: Memory | None, situation: Situation
 
 
 def _move(thing: Thing, act: Act, memory: Memory | None) -> Changed:
+    if act is Act.MOVE and (course := schedules.with_its_course(thing)):
+        return Reschedule(when=course[1])
     is_ringing = act is Act.SNOOZE and (memory is None or memory.open is not None)
     time, by = thing.read_time(after_a_ping=is_ringing), _amount(thing)
     whens = time.whens
+    if Flag.ALL in thing.flags and act is not Act.WARN and len(whens) == 1 and whens[0].said().keys() == {"lead"}:
+        by = -(whens[0].lead or timedelta())  # "30 minutes earlier"
+        whens = ()
     if act is Act.WARN and by and not whens:
         whens = (When(lead=abs(by)),)
     if whens and all(
@@ -143,15 +154,17 @@ def _amount(thing: Thing) -> timedelta | None:
     return later or (earlier and -earlier)
 
 
-def _stop(thing: Thing, act: Act, memory: Memory | None) -> Changed:
+def _stop(thing: Thing, act: Act, memory: Memory | None, situation: Situation) -> Changed:
+    if act is Act.PAUSE:
+        return pauses.pause(thing, situation.today)
     # A later clause's day is when it goes on again: "not tonight, back to normal tomorrow".
     first = min(thing.spans(Role.TIME, Role.WHICH), default=(0, 0))
     clause = cue("clause").match(thing.folded, first[1])
     end = clause.end() if clause else first[1]
     days = replace(thing, marks=tuple(each for each in thing.marks if each[1][0] < end)).periods(Role.TIME, Role.WHICH)
     repeats = memory is None or memory.repeats
-    if act is Act.PAUSE and not (days and memory and memory.repeats):
-        return Pause()
+    if act is Act.SKIP and Flag.ALL in thing.flags and any(each.last or each.first.is_period for each in days):
+        return pauses.pause(thing, situation.today)  # days off, after which the single reminders are still wanted
     # 周三周四不用提醒打卡 drops those days. "Stop the Tuesday class" names the series by its own day.
     names_days = bool(memory and thing.periods(Role.TIME)) and not cue("for_good").search(thing.folded)
     if repeats and (act is not Act.CANCEL or names_days):
@@ -166,6 +179,9 @@ def _amend(thing: Thing, act: Act, memory: Memory | None) -> Amend:
         case Act.ALSO:
             return Amend(add_when=thing.time.whens, add_conditions=keeping.conditions(thing))
         case Act.END:
+            counts = [each.count for each in thing.time.whens if each.count and not each.until]
+            if counts and not thing.periods(Role.TIME):
+                return Amend(times_left=counts[0])
             days = [each.until for each in thing.time.whens if each.until] or [
                 p.last or p.first for p in thing.periods(Role.TIME)
             ]

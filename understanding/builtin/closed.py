@@ -14,7 +14,8 @@ from understanding.keywords import is_specific, share_found
 from understanding.noise import is_noise
 from understanding.places.names import PlaceName
 from understanding.situation import OpenQuestion, Situation, numbers_of
-from understanding.text import fold
+from understanding.text import fold, numbers_in
+from understanding.when import marked
 from understanding.when.scan import find
 from understanding.when.zones import zone_in_answer
 
@@ -86,6 +87,10 @@ def read(situation: Situation) -> Command | Thing | None:
         return Set(quote=text, place_here=words[slice(*here.span("place"))])
     if situation.question and (answer := _answer(words, situation.question)):
         return answer
+    if situation.awaits_zone and (zone := zone_in_answer(words)):
+        return Set(quote=words, zone=zone)
+    if end := _end(words, situation.question):
+        return end
     if slip := _slip(words, situation):
         return slip
     if (alias := cue("also_called").fullmatch(bare)) and _are_names(alias["name"], alias["alias"], words):
@@ -97,9 +102,38 @@ def read(situation: Situation) -> Command | Thing | None:
     if order := cue("by_numbers").fullmatch(bare):
         act = next(act for act in (Act.DONE, Act.CANCEL, Act.SKIP, Act.FORGET, Act.PAUSE, Act.RESUME) if order[act])
         return Thing(
-            text=words, acts={act: 1.0}, means=dict.fromkeys(map(int, order.captures("number")), 1.0), is_numbered=True
+            text=words, acts={act: 1.0}, means=dict.fromkeys(numbers_in(order["numbers"]), 1.0), is_numbered=True
         )
+    if moving := _moving_by_numbers(words, situation):
+        return moving
     return plain.order(words, situation) or _bare_time(words, situation)
+
+
+def _moving_by_numbers(words: str, situation: Situation) -> Thing | None:
+    """ "Move 3 and 4 to Friday", where those are memories and no hours."""
+    order = cue("moves_numbers").fullmatch(fold(words))
+    if order is None:
+        return None
+    numbers, role = (
+        numbers_in(order["numbers"]),
+        next(each for each in (Role.TIME, Role.LATER, Role.EARLIER) if order[each]),
+    )
+    is_read = find(order[role], bare=True) if role is Role.TIME else marked.amount(order[role])
+    is_plain = "#" in order["numbers"] or numbers[1:] or set(numbers) <= set(situation.last_reply)
+    act = Act.PAUSE if order["pause"] else Act.MOVE
+    marks, means = ((role, order.span(role)),), dict.fromkeys(numbers, 1.0)
+    thing = Thing(text=words, acts={act: 1.0}, marks=marks, means=means, is_numbered=True)
+    return thing if (thing.periods(role) if order["pause"] else is_read and is_plain) else None
+
+
+def _end(words: str, question: OpenQuestion | None) -> Thing | None:
+    """The answer to "when does it end?"."""
+    if not (question and question.about is Asked.END and question.memory and cue("an_end").fullmatch(fold(words))):
+        return None
+    marks, means = ((Role.TIME, (0, len(words))),), {question.memory.number or 0: 1.0}
+    thing = Thing(text=words, acts={Act.END: 1.0}, marks=marks, means=means, is_numbered=True)
+    is_an_end = thing.periods(Role.TIME) or any(each.count for each in thing.time.whens)
+    return thing if is_an_end and not any(each.has_time for each in thing.time.whens) else None
 
 
 def _are_names(name: str, alias: str, words: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from domain.memory import TASK_TYPES, Memory, MemoryType, TriggerKind
 from domain.user import Asked
 from understanding.activities import same_activity
-from understanding.builtin import changing, keeping, plain
+from understanding.builtin import changing, habits, keeping, plain
 from understanding.builtin.cues import cue
 from understanding.builtin.pointing import LIKELY, Pointed
 from understanding.builtin.tags import Act, Role
@@ -40,6 +40,8 @@ from understanding.places.names import PlaceName
 from understanding.recall.clues import asks_for_an_earlier_value
 from understanding.situation import Situation, numbers_of
 from understanding.text import fold, has_han, keep_case
+from understanding.when.period import Period
+from understanding.when.phrase import When
 from understanding.when.quiet import quiet_hours_in
 
 # All are chances, which training calibrates.
@@ -57,6 +59,7 @@ NEW_TASKS = (Act.TASK, Act.EVENT, Act.WAITING)
 _SEEKS = {
     Act.ASK: Seeks.FACT,
     Act.HISTORY: Seeks.HISTORY,
+    Act.READINGS: Seeks.READINGS,
     Act.AGENDA: Seeks.AGENDA,
     Act.OVERDUE: Seeks.OVERDUE,
     Act.AWAITED: Seeks.WAITING,
@@ -146,6 +149,8 @@ def _consequence(command: Command, situation: Situation) -> object:
         return Reschedule, repeats and getattr(command, "scope", None) is Scope.SERIES
     if isinstance(command, Complete | Cancel) and not repeats:  # done or dropped, it stops ringing
         return Complete, command.targets
+    if isinstance(command, Pause) and command.until:
+        return Skip
     return Nothing if isinstance(command, Cannot) else type(command)
 
 
@@ -205,6 +210,8 @@ def _reading(thing: Thing, act: Act, situation: Situation) -> tuple[Command, Poi
             return Set(quote=thing.quote, zone=thing.words(Role.AT)[-1]), None
         case Act.QUIET | Act.ZONE:
             return Set(quote=thing.quote, quiet=quiet_hours_in(" ".join(thing.words(Role.TIME)))), None
+        case Act.BRIEF | Act.NOBRIEF | Act.HOUR | Act.FORMAT:
+            return habits.setting(thing, act), None
         case Act.WRONG:
             return Unsure(quote=thing.quote), None
         case Act.CANNOT:
@@ -335,6 +342,7 @@ def _question(thing: Thing, act: Act, situation: Situation) -> Ask:
     ranked = sorted(thing.means, key=lambda number: -thing.means[number])
     likely = tuple(number for number in ranked if thing.means[number] >= SURE_ANSWER)
     looks_up = kind in (Seeks.FACT, Seeks.HISTORY)
+    is_about_all = kind is Seeks.HISTORY and bool(cue("got_done").search(thing.folded))
     # The model has learned to compare within one language.
     comparable = numbers_of(
         [each for each in situation.numbered(tuple(ranked)) if has_han(each.text) == has_han(thing.text)]
@@ -342,11 +350,13 @@ def _question(thing: Thing, act: Act, situation: Situation) -> Ask:
     return Ask(
         quote=thing.quote,
         kind=kind,
-        topic=thing.named if is_specific(thing.named) else "",
+        topic=thing.named if is_specific(thing.named) and not is_about_all else "",
         period=replace(periods[0], last=periods[-1].last or (periods[-1].first if periods[1:] else None))
-        if periods and kind in (Seeks.AGENDA, Seeks.SAID)
+        if periods and kind in (Seeks.AGENDA, Seeks.SAID, Seeks.HISTORY, Seeks.READINGS)
+        else Period(When(weeks_ahead=0))
+        if is_about_all
         else None,
-        answers=given or (likely if kind is Seeks.HISTORY else ()),
+        answers=given or (likely if kind in (Seeks.HISTORY, Seeks.READINGS) and not is_about_all else ()),
         leans_to=tuple(number for number in ranked if looks_up and thing.means[number] >= LIKELY),
         ruled_out=tuple(number for number in comparable if looks_up and thing.means[number] < NO_ANSWER),
     )

@@ -1,12 +1,13 @@
-"""The words after `/edit 12`: a new time, new words, or both."""
+"""The words after `/edit 12`: a new time, new words, or both. And those after `/pause 12`."""
 
 from domain.memory import Memory
-from understanding.builtin import keeping, plain
+from understanding.builtin import keeping, pauses, plain
 from understanding.builtin.cues import cue
-from understanding.builtin.things import without
-from understanding.commands import Amend, Command, Reschedule
+from understanding.builtin.tags import Act, Role
+from understanding.builtin.things import Thing, without
+from understanding.commands import Amend, Command, Pause, Reschedule
 from understanding.drafting import LONGEST_TASK
-from understanding.situation import numbers_of
+from understanding.situation import Situation, numbers_of
 from understanding.text import fold
 from understanding.when import marked
 from understanding.when.scan import find
@@ -30,3 +31,9 @@ def read(words: str, memory: Memory) -> Command:
     if keep.when or keep.conditions:
         return Reschedule(quote=words, targets=targets, when=keep.when, conditions=keep.conditions, label=keep.label)
     return Amend(quote=words, targets=targets, label=keep.label, nag=keep.nag)
+
+
+def read_pause(situation: Situation) -> Pause | None:
+    text = situation.text[:LONGEST_TASK]
+    pause = pauses.pause(Thing(text=text, acts={Act.PAUSE: 1.0}, marks=((Role.TIME, (0, len(text))),)), situation.today)
+    return pause if pause.until else None

@@ -4,8 +4,9 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 
-from domain.memory import Memory, MemoryType, Nag, TriggerKind, Urgency
-from understanding.builtin import facts, plain
+from domain.memory import Memory, MemoryType, Nag, Sort, TriggerKind, Urgency
+from domain.recurrence import Unit
+from understanding.builtin import facts, plain, schedules
 from understanding.builtin.cues import cue
 from understanding.builtin.emoji import emoji_for
 from understanding.builtin.pointing import LIKELY, POSSIBLE
@@ -16,12 +17,13 @@ from understanding.recall.clues import belongs_to_another
 from understanding.situation import Situation
 from understanding.text import Span, blank, fold, has_han, pattern
 from understanding.when import marked, numbers
-from understanding.when.phrase import LEAD_FIELDS
+from understanding.when.phrase import LEAD_FIELDS, When
 from understanding.when.pieces import Phrase, without_titles
 from understanding.when.resolve import SHORTEST_REPEAT
 from understanding.when.scan import find, phrases
 
 MOST_NAGS = 24
+SURELY_AN_EVENT = 0.6
 SURELY_REPLACES = 0.8  # two facts that both stand do less harm than one that is put away
 CONDITIONS = {
     Role.AT: TriggerKind.LOCATION,
@@ -37,10 +39,13 @@ _WORD = pattern(r"[^\W\d_]|[^ -~]")
 def task(thing: Thing, act: Act = Act.TASK) -> Keep:
     if cue("chases").search(thing.folded):  # "chase her" alone would not say whom, or for what
         thing, act = replace(thing, marks=tuple(each for each in thing.marks if each[0] is Role.TIME)), Act.WAITING
-    thing = _with_all_its_time(plain.condition_in(thing) if act is not Act.WAITING else thing, act)
-    thing = _less_a_time_that_describes(thing)
+    if course := schedules.with_its_course(thing) if act in (Act.TASK, Act.EVENT) else None:
+        thing, when = course
+    else:
+        thing = _with_all_its_time(plain.condition_in(thing) if act is not Act.WAITING else thing, act)
+        thing = _less_a_time_that_describes(thing)
+        when = tuple(_daily_in_a_course(each, thing) for each in thing.time.whens)
     label, waits_on, people = label_of(thing), conditions(thing), people_in(thing)
-    when = thing.time.whens
     if act is Act.WISH and not any(each.clocks for each in when):
         label, when = (label if waits_on else stated(thing)), ()  # 明年想学琴 sets no alarm
     if cue("ends_then").search(thing.folded):
@@ -68,10 +73,33 @@ def task(thing: Thing, act: Act = Act.TASK) -> Keep:
         if Flag.URGENT in thing.flags
         else Urgency.NORMAL,
         nature=Nature.WAITING if awaited else Nature.MEETING if cue("meets").search(fold(label)) else Nature.OWN,
+        sort=_sort(thing, act, when),
         nag=None if act is Act.WAITING else nag_in(thing),  # "chase them on Thursday" rings once
         confidence=round(thing.acts.get(act, 1.0), 2),
         unread=thing.time.unused if act is not Act.WISH else "",
     )
+
+
+def _daily_in_a_course(when: When, thing: Thing) -> When:
+    """Nobody takes an antibiotic at 8 and 8 on one day only."""
+    is_a_routine = len(when.clocks) > 1 and not (when.repeats or when.has_day) and cue("course").search(thing.folded)
+    return replace(when, unit=Unit.DAY) if is_a_routine else when
+
+
+def _sort(thing: Thing, act: Act, whens: tuple[When, ...]) -> Sort:
+    """A task that is taken for an event would pass unnoticed, so in doubt it is a task."""
+    times = thing.spans(Role.TIME)
+    if any(each.doses or (each.repeats and cue("course").search(thing.folded)) for each in whens):
+        return Sort.COURSE
+    if act is Act.EVENT and thing.acts.get(Act.EVENT, 0) >= SURELY_AN_EVENT:
+        return Sort.EVENT
+    is_a_chore = Flag.URGENT in thing.flags or cue("task").match(fold(thing.named))
+    if cue("alarm").search(thing.folded) and not is_a_chore:
+        return Sort.ALARM
+    if act is not Act.TASK or not times or any(each.repeats for each in whens):
+        return Sort.TASK
+    around = thing.folded[max(0, times[0][0] - 14) : times[-1][1] + 3]
+    return Sort.DEADLINE if cue("deadline").search(around) else Sort.TASK
 
 
 def _with_all_its_time(thing: Thing, act: Act) -> Thing:

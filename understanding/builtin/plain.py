@@ -58,6 +58,8 @@ def _groups(match: Match) -> list[Mark]:
 
 def _thing(text: str, situation: Situation) -> Thing:
     folded = fold(text)
+    if cue("brief").search(folded):
+        return Thing(text=text, acts={Act.NOBRIEF if cue("switches_off").search(folded) else Act.BRIEF: 1.0})
     if cue("question").search(folded):
         return _question(text)
     for name, act in _FORMS.items() if not cue("remind").search(folded) or cue("stop_reminding").search(folded) else ():

@@ -1,7 +1,7 @@
 """Which memories a thing is about: by number, by position, by day, by the model's word, or the one just spoken of."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from domain import lifecycle
@@ -19,6 +19,7 @@ from understanding.text import blank, fold, has_han
 from understanding.when import numbers
 from understanding.when.days import ImpossibleTime
 from understanding.when.period import Period
+from understanding.when.phrase import When
 
 LIKELY, POSSIBLE = 0.5, 0.15  # chances that a memory is the one meant
 OUTWEIGHS_A_VERB = 0.7  # "took it" may be about a pill whose label has no "take"
@@ -43,11 +44,11 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
         return Pointed(shown[position - 1 if position > 0 else position :][:1])
     name, days = _name(thing), thing.periods(Role.WHICH)
     if Flag.ALL in thing.flags and not name:
-        in_view = () if days or act is Act.CANCEL else numbers_of(_in_view(thing, act, situation))
-        return Pointed(
-            in_view or Selection(period=days[0] if days else None, overdue=bool(cue("overdue").search(thing.folded))),
-            is_sure=bool(in_view or days or act is Act.CANCEL),
-        )
+        return _all(thing, act, days, situation)
+    if act is Act.RESUME and name:
+        return Pointed(Search(name))  # what is paused was not shown
+    if several := _each_named(thing, list(filter(fits, situation.memories))):
+        return Pointed(several)
     candidates = list(filter(fits, situation.memories))
     if quoted := [each for each in situation.numbered(situation.replied_to) if fits(each)]:
         candidates = (
@@ -66,6 +67,42 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
     if days and act is Act.CANCEL:
         return Pointed(Selection(period=days[0], means_one=True))
     return _by_context(thing, act, situation, fits)
+
+
+def _all(thing: Thing, act: Act, days: tuple[Period, ...], situation: Situation) -> Pointed:
+    names = [part for words in thing.words(Role.BUT) for part in _parts(words)]
+    spared = [each for each in situation.memories if any(share_found(name, each.text) >= 0.5 for name in names)]
+    everything = Selection(overdue=bool(cue("overdue").search(thing.folded)), sparing=numbers_of(spared))
+    is_sure = len(spared) >= len(names)
+    if act in (Act.PAUSE, Act.RESUME) or (act is Act.SKIP and thing.spans(Role.TIME) and not everything.overdue):
+        return Pointed(everything, is_sure=is_sure)
+    if days or everything.overdue:
+        whole = replace(days[0], last=days[-1].last or days[-1].first) if days[1:] else next(iter(days), None)
+        return Pointed(replace(everything, period=whole), is_sure=is_sure)
+    in_view = [each for each in _in_view(thing, act, situation) if each not in spared]
+    if act is not Act.CANCEL and (in_view[1:] or (in_view and act not in (Act.MOVE, Act.ONCE) and not names)):
+        return Pointed(numbers_of(in_view))
+    if act in (Act.MOVE, Act.ONCE, Act.SNOOZE):  # nobody shifts all that they will ever have to do
+        return Pointed(replace(everything, period=Period(When(days_ahead=0))), is_sure=is_sure)
+    return Pointed(everything, is_sure=act is Act.CANCEL)
+
+
+def _parts(words: str) -> list[str]:
+    return [each for each in cue("several").split(fold(words)) if is_specific(each)]
+
+
+def _each_named(thing: Thing, candidates: list[Memory]) -> tuple[int, ...]:
+    """Where each of several names plainly fits a memory of its own."""
+    picks = []
+    for name in (part for words in thing.words(Role.LABEL) for part in _parts(words)):
+        fits = {
+            each.number or 0: (share_found(name, each.text), thing.means.get(each.number or 0, 1))
+            for each in candidates
+        }
+        best = max(fits, key=fits.__getitem__, default=0)
+        if best and (fits[best][0] >= NAMED or min(fits[best]) >= LIKELY) and fits[best][1] >= POSSIBLE:
+            picks.append(best)
+    return tuple(sorted(set(picks))) if len(set(picks)) > 1 else ()
 
 
 def position_in(folded: str, *, whole: bool = False) -> int | None:
@@ -158,11 +195,9 @@ def _in_view(thing: Thing, act: Act, situation: Situation) -> list[Memory]:
 
 def _by_context(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory], bool]) -> Pointed:
     found = list(filter(fits, _in_view(thing, act, situation)))
-    if (
-        not situation.numbered(situation.last_shown)
-        and len(situation.last_shown) == 1
-        and act in (Act.SNOOZE, Act.RESUME)
-    ):
+    if act is Act.RESUME:
+        return Pointed(Selection(means_one=True), is_named=False)
+    if not situation.numbered(situation.last_shown) and len(situation.last_shown) == 1 and act is Act.SNOOZE:
         return Pointed(situation.last_shown, is_named=False)  # it is paused, so it was not shown
     if not found:  # hours later, "that" can still only be the one thing last spoken of
         found = [

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from domain.memory import TASK_TYPES, Memory
 from domain.user import Asked
-from understanding.builtin import closed, plain
+from understanding.builtin import closed, plain, schedules
 from understanding.builtin.composing import NEW_TASKS, compose
 from understanding.builtin.cues import cue
 from understanding.builtin.pointing import LIKELY
@@ -30,6 +30,8 @@ _LISTED = {
     "no_rush": Flag.NORUSH,
     "every_time": Flag.EACH,
     "everything": Flag.ALL,
+    "since_done": Flag.AGAIN,
+    "round_the_clock": Flag.URGENT,
 }
 _SEEKS_A_MEMORY = (Act.MOVE, Act.ONCE, Act.DONE, Act.SKIP, Act.CANCEL)
 _ADDS_TO_A_TASK = (*NEW_TASKS, Act.WARN, Act.NAG, Act.ALSO, Act.END, Act.CHAT, Act.SNOOZE)
@@ -47,6 +49,7 @@ def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
         return note(text[:start].strip()), *read(replace(situation, text=text[start:]), tagger)
     tagged = _joined(_by_topic(situation, tagger) if tagger else plain.tag(situation))
     things = [_with_listed_flags(part) for each in tagged for part in _apart(_by_plain_form(each), situation)]
+    things = schedules.as_one(things)
     if len(things) > MOST_COMMANDS:
         return (note(text),)
     if _is_an_unknown_city(things, situation):
@@ -66,6 +69,8 @@ def _end_of_a_ramble(text: str) -> int | None:
 
 def _by_plain_form(thing: Thing) -> Thing:
     """Where the model has no reading to speak of, or passed over the days that a question is about."""
+    if thing.act in (Act.ASK, Act.SAID, Act.AGENDA) and not thing.named and cue("got_done").search(thing.folded):
+        return replace(thing, acts={Act.HISTORY: 1.0})
     if thing.acts[thing.act] < UNDECIDED:
         return plain.as_stay(thing.text) or thing
     if thing.act in (Act.ASK, Act.SAID) and not thing.spans(Role.TIME, Role.WHICH):

@@ -20,7 +20,8 @@ def user_turn(situation: Situation) -> str:
     turn = {
         "now": moment(situation.said_at),
         "zone": situation.zone.key,
-        "date_order": "month first",
+        "date_order": "day first" if situation.day_first else "month first",
+        "zone_unknown": situation.awaits_zone,
         "memories": [
             _memory(each, situation) for each in sorted(situation.memories, key=lambda each: each.number or 0)
         ],

@@ -3,7 +3,7 @@
 import json
 import operator
 from dataclasses import MISSING, fields, is_dataclass
-from datetime import timedelta
+from datetime import time, timedelta
 from functools import cache, reduce
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
@@ -29,6 +29,7 @@ _WRITTEN_AS: dict[Any, Any] = {
     ConditionKind: _via(Literal["location", "person", "sequence"], TriggerKind),
     Period: _via(times.Days, lambda days: days.period()),
     timedelta: _via(times.Minutes, lambda minutes: timedelta(minutes=minutes)),
+    time: _via(time, lambda at: time(at.hour, at.minute)),
     Nag: _via(times.Nagging, lambda nagging: nagging.nag()),
     QuietHours: _via(times.Hours, lambda hours: hours.quiet_hours()),
 }

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from domain.calendars import FESTIVALS
 from domain.memory import Nag
 from domain.quiet_hours import QuietHours
-from domain.recurrence import Unit
+from domain.recurrence import Dose, Unit
+from understanding.when.courses import MOST_DOSES
 from understanding.when.period import Period
 from understanding.when.phrase import Clock, Part, When
 from understanding.when.resolve import SHORTEST_REPEAT
@@ -90,6 +91,28 @@ class Festival(_Day):
 AnyDay = DaysAhead | Weekday | Date | NthWeekday | MonthsAhead | Lunar | Festival
 
 
+Length = Annotated[int, Field(ge=0, le=366)]
+
+
+class Step(BaseModel):
+    amount: str
+    days: Length = 0
+
+
+class Course(BaseModel):
+    days_on: Length | None = None
+    days_off: Length | None = None
+    doses: Annotated[tuple[Step, ...], Field(max_length=MOST_DOSES)] = ()
+
+
+class SinceDone(BaseModel):
+    minutes_ago: Annotated[int, Field(ge=0, le=10 * A_YEAR_IN_MINUTES)] | None = None
+    day: AnyDay | None = None
+
+    def when(self) -> When:
+        return self.day.when() if self.day else When(delay=-timedelta(minutes=self.minutes_ago or 0))
+
+
 class Repeat(BaseModel):
     every: Small = 1
     unit: Unit
@@ -101,8 +124,11 @@ class Repeat(BaseModel):
     count: Annotated[int, Field(ge=0, le=1000)] | None = None
     for_days: Small | None = None
     not_on: tuple[AnyDay, ...] = ()
+    course: Course | None = None
+    since_done: SinceDone | None = None
 
     def starting(self, day: AnyDay | None) -> When:
+        course = self.course or Course()
         rule = When(
             unit=self.unit,
             interval=self.every,
@@ -114,6 +140,10 @@ class Repeat(BaseModel):
             count=self.count or None,
             lasting=relativedelta(days=self.for_days) if self.for_days else None,
             except_days=tuple(each.when() for each in self.not_on),
+            cycle=(course.days_on, course.days_off) if course.days_on and course.days_off else None,
+            doses=tuple(Dose(each.amount, each.days) for each in course.doses),
+            since_done=bool(self.since_done) or None,
+            last_done=self.since_done.when() if self.since_done else None,
         )
         # The day of a yearly or lunar repeat is the day on which it comes round. For the rest it is the first.
         comes_round = self.unit is Unit.YEAR and isinstance(day, Date | NthWeekday | Festival)

@@ -6,9 +6,9 @@ from datetime import date, datetime, time, timedelta
 from itertools import islice
 from zoneinfo import ZoneInfo
 
-from domain import lifecycle
+from domain import courses, lifecycle
 from domain.memory import Memory, Trigger, TriggerKind
-from domain.recurrence import Repeat, Unit, firings, instant, wall_clock
+from domain.recurrence import Repeat, Unit, firings, instant, next_firing, wall_clock
 from understanding.when.clocks import DAY, as_time, clock_readings, nearest, readings, since_midnight
 from understanding.when.combining import fits
 from understanding.when.days import ImpossibleTime
@@ -39,6 +39,8 @@ def standing(memory: Memory, zone: ZoneInfo, on_day: date | None = None, picked:
     timed = [each for each in memory.triggers if each.kind is TriggerKind.TIME and not each.implied]
 
     def rings_at(trigger: Trigger) -> datetime | None:
+        if trigger.event_at and trigger.lead is not None and not trigger.next_at:
+            return trigger.event_at - trigger.lead  # a warning that has rung goes along too
         if trigger.next_at or not memory.open or trigger is not memory.clock:
             return trigger.next_at
         return memory.open.again_at if memory.open.snoozed and not trigger.event_at else memory.open.due_at
@@ -54,7 +56,15 @@ def standing(memory: Memory, zone: ZoneInfo, on_day: date | None = None, picked:
     known = [each for each in timed if rings_at(each)]
     if not known:
         return None
-    first = min(known, key=lambda each: (not each.repeat, moment(each).astimezone(zone).date() != on_day, moment(each)))
+    first = min(
+        known,
+        key=lambda each: (
+            not each.repeat,
+            moment(each).astimezone(zone).date() != on_day,
+            not each.next_at and each.lead is not None,
+            moment(each),
+        ),
+    )
     own = [each for each in known if event(each) == event(first)]
     leads = tuple(dict.fromkeys(moment(each) - (rings_at(each) or moment(each)) for each in own))
     return Standing(tuple(own), moment(first), leads, picked)
@@ -76,7 +86,7 @@ def shifted(by: timedelta, old: Standing | None, now: datetime, zone: ZoneInfo) 
     wall = wall_clock(old.moment, own_zone)
     moved = wall_clock(old.moment + by, own_zone) if by % DAY else wall + by
     when = _series(old, own_zone, by) if old.repeat else _once(old, moved)
-    timing = _with_leads(when, old, now, zone)
+    timing = _in_phase(_with_leads(when, old, now, zone), old, now, zone, by)
     return resolve(from_now, now, zone) if timing.problem is Problem.PAST and by > timedelta() else timing
 
 
@@ -95,6 +105,8 @@ def _amended(change: When, old: Standing | None, now: datetime, zone: ZoneInfo) 
     if change.repeats:
         by_interval = change.unit in (Unit.MINUTE, Unit.HOUR)
         was = When(clocks=() if by_interval else was.clocks, until=was.until, count=was.count, zone=was.zone)
+        if old.repeat and old.repeat.since_done and not change.has_day and not old.repeat.step:
+            was = replace(was, since_done=True, last_done=on_date(wall - courses.gap_of(old.repeat)))
     elif old.repeat:
         change = _for_a_series(change)
     elif change.weeks_ahead is not None and not (change.weekdays or change.weekend):
@@ -102,15 +114,35 @@ def _amended(change: When, old: Standing | None, now: datetime, zone: ZoneInfo) 
     elif change.only(DAY_FIELDS).said().keys() == {"weekdays"} and len(change.weekdays) == 1:
         day, other_day = _weekday_near(change.weekdays[0], wall.date(), wall_clock(now, own_zone).date())
         change = replace(change, weekdays=(), **on_date(day).said()) if day else change
-    when = replace(was, count=None if change.until else was.count).overridden_by(change)
+    has_a_new_end = change.until or change.count or (old.repeat and change.lasting)
+    when = (replace(was, count=None, until=None) if has_a_new_end else was).overridden_by(change)
+    if change.since_done and not change.starting:
+        when = replace(when, starting=None)
     timing = resolve(when, now, zone) if change.lead is not None else _with_leads(when, old, now, zone)
-    # Today's reminder, corrected to an hour that has gone, is asked about; an overdue one has no day to keep.
-    if timing.problem is Problem.PAST and old.moment <= now and not change.has_day:
+    timing = timing if change.repeats else _in_phase(timing, old, now, zone)
+    # Today's reminder, corrected to an hour that has gone, is asked about; an overdue one has no day or hour to keep.
+    if timing.problem is Problem.PAST and old.moment <= now and not (change.has_day and change.has_time):
         return resolve(change, now, zone)
     if other_day and timing.first:
         first = wall_clock(timing.first, own_zone)
         return replace(timing, other=instant(first + timedelta(days=other_day), own_zone))
     return timing
+
+
+def _in_phase(timing: Timing, old: Standing, now: datetime, zone: ZoneInfo, by: timedelta = timedelta()) -> Timing:
+    """A course counts its days from its own first day, whichever day the change begins on."""
+    if not (old.repeat and (old.repeat.cycle or old.repeat.doses)):
+        return timing
+    start = old.repeat.start + (timedelta() if by % DAY else by)
+
+    def anchored(trigger: Trigger) -> Trigger:
+        if not trigger.repeat or trigger.repeat.step:
+            return trigger
+        clock, repeat = lifecycle.clock_zone(trigger, zone), replace(trigger.repeat, start=start)
+        since = max(now, instant(trigger.repeat.start, clock) - lifecycle.MOMENT)
+        return replace(trigger, repeat=repeat, next_at=next_firing(repeat, clock, after=since))
+
+    return replace(timing, triggers=tuple(map(anchored, timing.triggers)))
 
 
 def _with_leads(when: When, old: Standing, now: datetime, zone: ZoneInfo) -> Timing:
@@ -215,8 +247,11 @@ def _series(old: Standing, zone: ZoneInfo, by: timedelta = timedelta()) -> When:
         workdays=bool(repeat.workdays_of) or None,
         zone=trigger.zone,
         # What counts from a first day goes on counting from it.
-        starting=on_date(coming + by if repeat.interval > 1 or days else repeat.start),
+        starting=on_date(coming + by if repeat.interval > 1 or days or repeat.since_done else repeat.start),
         until=on_date(repeat.until) if repeat.until and not is_counted else None,
         count=len(list(islice(coming_times, MOST_COUNTED))) if is_counted else None,
         except_days=tuple(map(on_date, repeat.skipped)),
+        cycle=repeat.cycle,
+        doses=repeat.doses,
+        since_done=repeat.since_done or None,
     )

@@ -395,6 +395,7 @@ grammar.words({"(?<![号日节一二三四五六]的?)当[天日]": When(lead=ti
 grammar.words(
     {
         "头天": When(lead=timedelta(days=1)),
+        "到点儿?了?|到时间了?|[准正]点|准时|开[始场抢]的?时候?": When(lead=timedelta()),
         "当晚": When(lead=timedelta(), part=Part.NIGHT),
         "[过等待]一?[会哈下阵]儿?子?|一会儿?|一阵间?|阵间|稍后|稍等": When(delay=timedelta(minutes=15)),
         "[晚迟]一?[点些]儿?|回头|迟啲": When(delay=timedelta(hours=1)),
@@ -516,7 +517,7 @@ def count(match: Match) -> When:
     return When(count=chinese(match["n"] or "1"))
 
 
-rule(rf"(?:一共|总共|共|连续|重复|(?<!各)提醒(?!一)|最多|{VERB}满)(?P<n>{N}){OCCASIONS}", weak=True)(count)
+rule(rf"(?:(?:一共|总共|共){VERB}?|连续|重复|(?<!各)提醒(?!一)|最多|{VERB}满)(?P<n>{N}){OCCASIONS}", weak=True)(count)
 rule(
     rf"(?:还[剩有]|再(?:来|{VERB}|{REMIND}|[上响])?|剩下?|接下来|最后(?!一))(?P<n>{N}){OCCASIONS}",
     rf"^[下这本](?P<n>{N})?{OCCASIONS}$",

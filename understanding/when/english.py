@@ -8,6 +8,7 @@ from dateutil.relativedelta import relativedelta
 from domain.recurrence import Unit
 from understanding.text import Match, any_of, pattern
 from understanding.when import numbers
+from understanding.when.date_order import is_day_first
 from understanding.when.english_words import (
     A_DAY_FOLLOWS,
     AHEAD,
@@ -83,6 +84,7 @@ rule = grammar.rule
 
 _ONE_SPAN = pattern(ONE_SPAN)
 _WEEKDAY = pattern(WEEKDAY)
+_RUNS_ON = pattern(r",| (?:at |um |@|\d\d?[:.ap ])")
 
 
 def _weekday(word: str) -> int:
@@ -308,11 +310,27 @@ def iso_date(match: Match) -> When:
     r"(?P<first>\d\d?)/(?P<day>\d\d?)(?= (?:at |@ ?)?\d\d?(?::|[ap]m| [ap]m)| at \d)",
 )
 def numeric_date(match: Match) -> When | None:
-    """Month first, unless it cannot be. The receipt spells the month out."""
+    """In the user's order, unless it cannot be. The receipt spells the month out."""
     first, second = int(match["first"]), int(match["day"])
     if min(first, second) > 12 or max(first, second) > 31 or not first or not second:
         return None
-    return _date(match, first) if first <= 12 else replace(_date(match, second), monthdays=(first,))
+    is_day = first > 12 or (second <= 12 and is_day_first())
+    return replace(_date(match, second), monthdays=(first,)) if is_day else _date(match, first)
+
+
+DOTTED = r"(?P<day>3[01]|[12]\d|0?[1-9])\.(?P<month>1[0-2]|0?[1-9])"
+
+
+@rule(
+    rf"(?<!(?:\b(?:at|around|is|was|costs?|pay|version|v)|@) ?){DOTTED}\.(?:(?P<year>\d\d)|(?!\d))",
+    rf"(?<=\b(?:on|by|due|until|till) ){DOTTED}(?![.\d]| ?[ap]\.?m\b)(?<=\.\d\d){NOT_A_DOSE}",
+)
+def dotted_date(match: Match) -> When | None:
+    """ "25.03." has its day first everywhere. "by 5.10" is a clock, also before a full stop."""
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    goes_on = match[0].endswith(".") and _RUNS_ON.match(after)
+    is_no_clock = int(match["day"]) > 24 or before.endswith("on ") or len(match["month"]) == 1 or _group(match, "year")
+    return _date(match, int(match["month"])) if is_no_clock or goes_on else None
 
 
 def monthdays(match: Match) -> When:
@@ -531,6 +549,14 @@ grammar.words(
         ),
     },
     weak=True,
+)
+grammar.words(
+    {
+        r"(?:right |again |one )?(?:at the (?:actual )?(?:start(?: time)?|time)(?: itself)?|on the dot|on time"
+        r"|(?:when|as) (?:it|they) (?:actually )?(?:start|begin|open|kick)s?(?: off)?|when it'?s time|at kick-?off)"
+        r"(?! of| ?\d)": When(lead=timedelta())
+    },
+    marked=True,
 )
 grammar.words(
     {r"(?:in )?a (?:bit|mo|min|tick|jiffy|few|while|sec)|soon": When(delay=timedelta(minutes=15))}, marked=True

@@ -10,7 +10,8 @@ from typing import Annotated, Any
 from dateutil.relativedelta import relativedelta
 from pydantic import PlainSerializer, PlainValidator
 
-from domain.recurrence import Unit
+from domain.habits import DEFAULT_HOUR
+from domain.recurrence import Dose, Unit
 from understanding.text import Match, Pattern, pattern
 
 _UNITS = ("years", "months", "days", "hours", "minutes", "seconds")
@@ -90,6 +91,12 @@ class When:
     lasting: Length | None = None
     starting: "When | None" = None
     until: "When | None" = None
+    cycle: tuple[int, int] | None = None
+    doses: tuple[Dose, ...] = ()
+    since_done: bool | None = None
+    last_done: "When | None" = None
+
+    default_hour: time = field(default=DEFAULT_HOUR, compare=False)  # the user's, which a handler fills in
 
     # What a language model gives beside a schedule, to check it by.
     words: str = field(default="", compare=False)

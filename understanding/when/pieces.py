@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from understanding.text import HAN, Match, has_han, pattern
 from understanding.when import chinese, english
+from understanding.when.date_order import is_day_first
 from understanding.when.phrase import Rule, When
 from understanding.when.zones import zone_named
 
@@ -33,9 +34,13 @@ def without_titles(folded: str) -> str:
     return _TITLE.sub(lambda title: "\0" * len(title[0]), folded)
 
 
-@lru_cache(maxsize=8)  # one message's readings ask about the same words several times
 def pieces(folded: str, *, marked: bool = False) -> tuple[Phrase, ...]:
     """At each place the longest match wins, as in a lexer. `marked` says that all of the text is a time."""
+    return _remembered(folded, marked=marked, day_first=is_day_first())
+
+
+@lru_cache(maxsize=8)  # one message's readings ask about the same words several times
+def _remembered(folded: str, *, marked: bool, day_first: bool) -> tuple[Phrase, ...]:
     return tuple(_pieces(folded, marked=marked))
 
 

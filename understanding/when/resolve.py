@@ -7,12 +7,12 @@ from enum import Enum, auto
 from itertools import islice
 from zoneinfo import ZoneInfo
 
-from domain import calendars
-from domain.lifecycle import DEFAULT_TIME, NIGHT_ENDS
+from domain import calendars, courses
+from domain.lifecycle import NIGHT_ENDS
 from domain.memory import Trigger, TriggerKind
 from domain.recurrence import LAST_YEAR, Repeat, Unit, firings, instant, latest_firing, next_firing, wall_clock
 from understanding.when.clocks import DAY, HALF_DAY, as_time, clock_readings, since_midnight
-from understanding.when.days import ImpossibleTime, candidate_days, first_day_of, last_day_of
+from understanding.when.days import ImpossibleTime, candidate_days, first_day_of, last_day_of, past_range
 from understanding.when.period import Period
 from understanding.when.phrase import WEEKEND, Part, When
 from understanding.when.zones import country_of
@@ -27,6 +27,7 @@ class Problem(Enum):
     IMPOSSIBLE = auto()
     TOO_OFTEN = auto()
     NO_EVENT = auto()  # a lead time, and nothing for it to run ahead of
+    TWO_ENDS = auto()  # a course's length and its last day disagree
     UNSAID = auto()  # it is to move, and the words do not say where to
 
 
@@ -119,6 +120,7 @@ def _once(when: When, now: datetime, zone: ZoneInfo) -> Timing:
             kind=TriggerKind.TIME,
             next_at=moment,
             event_at=instant(event, zone) if when.lead else None,
+            lead=instant(event, zone) - moment if when.lead else None,
             ends_at=_end(when, event, zone),
             zone=when.zone,
             named=_is_named(when),
@@ -159,7 +161,7 @@ def _offsets(when: When, wall: datetime) -> list[tuple[timedelta, ...]]:
         return clock_readings(when)[: len(when.clocks)]
     if when.part is Part.MIDNIGHT:
         return [(DAY,)]
-    at = wall.time() if when.same_time else when.part.value if when.part else DEFAULT_TIME
+    at = wall.time() if when.same_time else when.part.value if when.part else when.default_hour
     return [(since_midnight(at),)]
 
 
@@ -234,12 +236,49 @@ def _repeating(when: When, now: datetime, zone: ZoneInfo) -> Timing:
         # "Every other Tuesday" counts from the coming Tuesday, whichever week that is in.
         first = next_firing(replace(repeat, interval=1), zone, after=now)
         repeat = replace(repeat, start=wall_clock(first, zone) + repeat.lead) if first else repeat
+    if when.since_done and not when.starting:
+        repeat = _from_last_done(repeat, when, wall)
+    elif (when.cycle or when.doses) and not when.starting and (first := next_firing(repeat, zone, after=now)):
+        day = (wall_clock(first, zone) + repeat.lead).date()
+        repeat = repeat if repeat.step else replace(repeat, start=datetime.combine(day, time.min))
+    ends = [end for each in _each_limit(when) if (end := _until(each, repeat, now, zone))]
+    if ends and (max(ends).date() - min(ends).date()).days > 1:
+        return Timing(problem=Problem.TWO_ENDS)
     repeat = replace(repeat, until=_until(when, repeat, now, zone))
     first = next_firing(repeat, zone, after=now)
     if first is None:
         return Timing(problem=Problem.PAST if repeat.until else Problem.IMPOSSIBLE)
     trigger = Trigger(kind=TriggerKind.TIME, next_at=first, repeat=repeat, zone=when.zone, named=_is_named(when))
     return Timing(triggers=(trigger,))
+
+
+def _each_limit(when: When) -> list[When]:
+    unlimited = replace(when, until=None, count=None, lasting=None)
+    return [
+        replace(unlimited, **{name: said}) for name in ("until", "count", "lasting") if (said := getattr(when, name))
+    ]
+
+
+def _from_last_done(repeat: Repeat, when: When, wall: datetime) -> Repeat:
+    """From now, if nobody said when that was. What is already due rings at its next time of day."""
+    if repeat.step and when.has_time and not when.last_done:
+        return repeat  # the next one's time was given
+    repeat = courses.restarted(repeat, _last_done(when.last_done or When(), wall))
+    if repeat.step:
+        return replace(repeat, start=max(repeat.start, wall + timedelta(minutes=1)))
+    soonest = wall.date() + timedelta(days=max(repeat.times) <= wall.time())
+    return courses.starting_on(repeat, max(repeat.start.date(), soonest))
+
+
+def _last_done(when: When, wall: datetime) -> datetime:
+    if when.delay:
+        return wall - abs(when.delay)
+    day = min(past_range(when, wall.date())[0], wall.date()) if when.has_day else wall.date()
+    if not (when.clocks or when.part):
+        return datetime.combine(day, wall.time())
+    midnights = [datetime.combine(day, time.min) - back * DAY for back in range(1 if when.has_day else 2)]
+    moments = (midnight + at for midnight in midnights for at in _offsets(when, wall)[0])
+    return max((each for each in moments if each <= wall), default=wall)
 
 
 def _rule(when: When, wall: datetime, country: str) -> Repeat:
@@ -261,6 +300,9 @@ def _rule(when: When, wall: datetime, country: str) -> Repeat:
         weekdays=_weekdays(when),
         workdays_of=country if when.workdays else None,
         lead=when.lead or timedelta(),
+        cycle=when.cycle,
+        doses=when.doses,
+        since_done=bool(when.since_done),
     )
     if repeat.step:
         return _by_interval(repeat, when, wall)
@@ -313,6 +355,8 @@ def _until(when: When, repeat: Repeat, now: datetime, zone: ZoneInfo) -> datetim
     if coming and when.lasting:
         end = instant(wall_clock(coming[0], zone) + when.lasting - timedelta(minutes=1), zone)
         return wall_clock(latest_firing(repeat, zone, since=coming[0], now=end), zone) + repeat.lead
+    if when.doses and when.doses[-1].days:
+        return datetime.combine(repeat.start + (sum(each.days for each in when.doses) - 1) * DAY, time(23, 59))
     if repeat.step and when.days_ahead is not None:  # "every hour today"
         return datetime.combine(repeat.start, time(23, 59))
     return None

@@ -31,9 +31,11 @@ def rings_of(times: list[Phrase], qualifiers: list[Phrase], folded: str) -> tupl
     """The times that ring, with their warnings; and the phrases that found no place."""
     if any(not (phrase.weak and phrase.when.delay) for phrase in times):
         times = [phrase for phrase in times if not (phrase.weak and phrase.when.delay)]  # "later", and then when
-    lists, spare = _lists(times, folded)
     warnings = [phrase for phrase in qualifiers if phrase.when.lead is not None]
     leads = [phrase.when for phrase in warnings]
+    if warnings and len(times) > 1 and times[-1].start > warnings[0].start and _is_the_same_clock(times[0], times[-1]):
+        times, leads = times[:-1], [*leads, When(lead=timedelta())]  # "and right at 10"
+    lists, spare = _lists(times, folded)
     if times and any(_is_an_extra(warning, times[-1], folded) for warning in warnings):
         leads.append(When(lead=timedelta()))
     if not lists:
@@ -47,6 +49,11 @@ def rings_of(times: list[Phrase], qualifiers: list[Phrase], folded: str) -> tupl
         return _folded([_warned(when, leads) for when in every]), spare
     warned = [_warned(events[0], leads)] if leads or events[0].lead else []
     return _folded([*warned, *(reminder_of(with_hints(events[0], folded), when) for when in reminders)]), spare
+
+
+def _is_the_same_clock(event: Phrase, later: Phrase) -> bool:
+    faces = [[(each.hour % 12, each.minute) for each in phrase.when.clocks] for phrase in (event, later)]
+    return bool(faces[0]) and faces[0] == faces[1] and later.when.said().keys() == {"clocks"}
 
 
 def _is_an_extra(warning: Phrase, time: Phrase, folded: str) -> bool:

@@ -25,10 +25,11 @@ _UNTIL_AFTER = pattern(
     r"| (?:is|being|will be) the last(?: one| dose| day| time)?\b"
 )
 _STARTING = pattern(
-    r"(?r)(?:\b(?:starting|beginning|starts?|from|as of|effective|first (?:one|dose)(?: is)?)(?: from| on| at)? "
-    r"|从|自|第一[次顿针][是在]?)$"
+    r"(?r)(?:\b(?:starting|beginning|starts?|from|as of|effective"
+    r"|(?:first|next) (?:one|dose)(?: is|'s)?(?: due)?)(?: from| on| at)? "
+    r"|从|自|[第下]一[次顿针回][是在]?)$"
 )
-_STARTING_AFTER = pattern(r"开始|起(?!床|来|飞)| onwards?\b")
+_STARTING_AFTER = pattern(r"开始|[是吃打滴用]?[第头]一[次顿针回遍]|起(?!床|来|飞)| onwards?\b")
 _EXCEPT = pattern(
     r"(?r)(?:\b(?:except|excluding|(?:but |just )?not|never|apart from|other than|skip(?:ping)?|bar|minus"
     r"|(?<=(?:day|daily|night|morning|evening),? )(?:but|save))"
