@@ -60,6 +60,12 @@ class Act(StrEnum):
     NOBRIEF = auto()
     HOUR = auto()
     FORMAT = auto()
+    LIST = auto()
+    PLAN = auto()
+    STEP = auto()
+    LEFT = auto()
+    REUSE = auto()
+    CHOOSE = auto()
 
 
 class Flag(StrEnum):
@@ -86,6 +92,7 @@ class Role(StrEnum):
     NEW = auto()
     LAST = auto()
     BUT = auto()
+    IN = auto()
 
 
 class State(StrEnum):
