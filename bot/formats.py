@@ -20,6 +20,7 @@ def memory_json(memory: Memory, zone: ZoneInfo) -> dict[str, Any]:
         "urgency": memory.urgency,
         "waiting": memory.waiting,
         "sort": memory.sort,
+        "gathers": memory.gathers,
         "reader": memory.reader,
     }
 

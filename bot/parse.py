@@ -17,7 +17,7 @@ from handlers.wording import memories as wording
 from handlers.wording.words import Words
 from understanding import drafting
 from understanding.checks import LONGEST_TEXT
-from understanding.commands import Keep
+from understanding.commands import Gather, Keep
 from understanding.drafting import Draft
 from understanding.interpreter import Interpreter
 from understanding.reading import Reading
@@ -51,7 +51,8 @@ def situation_of(line: Line, default_zone: str) -> Situation:
 
 async def read(interpreter: Interpreter, situation: Situation) -> tuple[Reading, list[Draft]]:
     reading = await interpreter.read(situation) if situation.text else Reading(commands=(), reader="")
-    kept = [each for each in reading.likeliest if isinstance(each, Keep)]
+    things = (drafting.things_in(each) if isinstance(each, Gather) else [each] for each in reading.likeliest)
+    kept = [each for some in things for each in some if isinstance(each, Keep)]
     said = [Evidence(message_key="", quote=each.quote, said_at=situation.said_at) for each in kept]
     return reading, [drafting.draft(*pair, situation.zone, reading.reader) for pair in zip(kept, said, strict=True)]
 

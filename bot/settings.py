@@ -78,6 +78,7 @@ class Settings(BaseSettings):
     kept_llm_model: str | None = None
     kept_llm_timeout: float = Field(default=20, gt=0)
     kept_llm_daily_limit: int = Field(default=500, ge=1)
+    kept_llm_links: bool = True
     kept_llm_extra_body: dict[str, Any] = {}
     openai_api_key: SecretStr | None = None
     openai_base_url: Url | None = None

@@ -126,5 +126,8 @@ async def models_for(settings: Settings) -> AsyncIterator[Models]:
             embedder = EmbeddingsApi(api, settings.embeddings_model)
         maps = Maps(settings.kept_geocoder_url, settings.kept_overpass_url)
         yield Models(
-            interpreter=Interpreter(llm, Tagger.beside(embedder)), transcriber=transcriber, embedder=embedder, maps=maps
+            interpreter=Interpreter(llm, Tagger.beside(embedder), links=settings.kept_llm_links),
+            transcriber=transcriber,
+            embedder=embedder,
+            maps=maps,
         )

@@ -56,6 +56,18 @@ class ShowList(Press):
 
 
 @dataclass(frozen=True)
+class OnChecklist(Press):
+    """Shows a page of a group, after ticking an item off if one is given. The shopping list may have no head: 0."""
+
+    head_id: int
+    page: int = 1
+    item_id: int = 0
+
+    def parts(self) -> tuple[object, ...]:
+        return "done" if self.item_id else "page", f"g{self.head_id}", self.page, self.item_id
+
+
+@dataclass(frozen=True)
 class SamePerson(Press):
     """The answer to whether a name that was heard is a known person's."""
 
@@ -128,7 +140,7 @@ class Setting(Press):
         return self.name, "page" if self.is_on_page else "set", self.value
 
 
-MemoryAction = Literal["done", "skip", "cancel", "forget", "history", "place"]
+MemoryAction = Literal["done", "skip", "cancel", "forget", "history", "place", "reuse", "detach"]
 
 
 @dataclass(frozen=True)
@@ -233,6 +245,7 @@ _FORMS: dict[str, Callable[..., Press]] = {
     "dismiss:?": Dismiss,
     f"undo:{_ID}": lambda step: Undo(int(step)),
     f"(list|page):([a-z]+):{_ID}": lambda action, view, page: ShowList(action, view, int(page)),
+    f"(?:done|page):g{_ID}:{_ID}:{_ID}": lambda head, page, item: OnChecklist(int(head), int(page), int(item)),
     f"(same|other):{_ID}:(.+)": lambda action, key, heard: SamePerson(action == "same", int(key), heard),
     f"(cancel|forget):all:{_TIME}": lambda action, at: ConfirmAll(action, _moment(at)),
     f"(done|skip):{_ID}": lambda action, key: AnswerPing(action, int(key)),
@@ -241,7 +254,7 @@ _FORMS: dict[str, Callable[..., Press]] = {
     f"(tonight|tomorrow):(?:{_ID}|all)": lambda later, key: PutOff(later, int(key) if key else None),
     "(today|clear):slipped": OnSlipped,
     "([a-z]+):(set|page):([a-z0-9-]*)": lambda name, where, value: Setting(name, value, where == "page"),
-    f"(done|skip|cancel|forget|history|place):m?{_ID}": lambda action, key: OnMemory(action, int(key)),
+    f"(done|skip|cancel|forget|history|place|reuse|detach):m?{_ID}": lambda action, key: OnMemory(action, int(key)),
     f"(move|instead):{_ID}:{_TIME}": lambda action, key, to: Move(action, int(key), _moment(to)),
     f"([a-z]+):{READING}:{_TIME}:{_ID}": lambda action, at, position: Choose(action, _moment(at), int(position)),
     f"pin:{_ID}:(.*)": lambda key, zone: Pin(int(key), zone),

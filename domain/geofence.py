@@ -86,6 +86,8 @@ class Whereabouts:
     is_live: bool = False
     live_zone: str | None = None  # of the last live fix
     share: str | None = None  # the platform's id of the message that carries the live location
+    told: str | None = None  # the kind of place at which they last said they were
+    told_at: datetime | None = None
 
     def is_shared(self, now: datetime) -> bool:
         return self.is_live and self.fix is not None and now - self.fix.at < LONGEST_SILENCE

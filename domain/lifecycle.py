@@ -104,12 +104,13 @@ def rung_again_if_unheard(memory: Memory, now: datetime) -> Memory:
 
 
 def aged(memory: Memory, now: datetime) -> Memory:
-    """A fact never goes dormant, nor does anything that can still fire."""
+    """A fact never goes dormant, nor does a list, nor anything that can still fire."""
     if memory.type is MemoryType.KNOWLEDGE:
         return closed(memory, Status.ARCHIVED) if memory.valid_until and memory.valid_until <= now else memory
     is_armed = memory.next_at or any(each.armed and each.kind is not TriggerKind.TIME for each in memory.triggers)
     touched = max(memory.said_at, memory.open.pinged_at or memory.open.due_at) if memory.open else memory.said_at
-    return memory if is_armed or now - touched < DORMANT_AFTER else replace(memory, status=Status.DORMANT)
+    is_idle = not (is_armed or memory.is_only_listed) and now - touched >= DORMANT_AFTER
+    return replace(memory, status=Status.DORMANT) if is_idle else memory
 
 
 def answered(memory: Memory) -> Memory:

@@ -1,4 +1,4 @@
-"""Themes, and thoughts that became plans. Both are derived from vectors alone, so they hold no words."""
+"""What joins memories: derived from their vectors, or seen by a language model. A link holds no words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,12 @@ BLOCK = 512  # rows compared at once, which bounds the memory used
 class LinkKind(StrEnum):
     THEME = "theme"  # to the memory at the theme's centre, which names it
     BECAME = "became"  # from a THOUGHT to a later INTENT or ACTION
+    TROUBLE = "trouble"  # both are about the same one
+    CAUSE = "cause"
+    PATTERN = "pattern"  # the same, in another field
+
+
+SEEN_BY_A_MODEL = (LinkKind.TROUBLE, LinkKind.CAUSE, LinkKind.PATTERN)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,29 @@ class Link:
 def derive(ids: Sequence[int], types: Sequence[MemoryType], vectors: Scores) -> list[Link]:
     """The memories are given in the order in which they were said."""
     return [*_themes(ids, vectors), *_ideas_taken_up(ids, types, vectors)] if ids else []
+
+
+def with_seen(derived: Sequence[Link], seen: Sequence[Link]) -> list[Link]:
+    """What a model saw as one trouble, or its cause, is one theme, with the earliest memory at its centre."""
+    centre_of: dict[int, int] = {}
+    for link in (each for each in seen if each.kind is not LinkKind.PATTERN):
+        ends = {centre_of.setdefault(key, key) for key in (link.source, link.target)}
+        centre_of = {key: min(ends) if centre in ends else centre for key, centre in centre_of.items()}
+    alike = [each for each in derived if each.kind is not LinkKind.THEME or each.source not in centre_of]
+    return [
+        *(
+            Link(LinkKind.THEME, each.source, centre_of.get(each.target, each.target))
+            if each.kind is LinkKind.THEME
+            else each
+            for each in alike
+        ),
+        *(Link(LinkKind.THEME, key, centre) for key, centre in centre_of.items()),
+        *seen,
+    ]
+
+
+def joined_to(key: int, links: Sequence[Link]) -> list[int]:
+    return [each.target if each.source == key else each.source for each in links if key in (each.source, each.target)]
 
 
 def _themes(ids: Sequence[int], vectors: Scores) -> list[Link]:

@@ -1,7 +1,7 @@
 """A memory, with its triggers, its evidence and the firing that still waits for an answer."""
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from hashlib import sha256
 
@@ -49,6 +49,11 @@ class Sort(StrEnum):
     ALARM = "alarm"  # it passes by itself
 
 
+class Grouping(StrEnum):
+    LIST = "list"
+    PROJECT = "project"
+
+
 class TriggerKind(StrEnum):
     TIME = "time"
     LOCATION = "location"
@@ -68,6 +73,14 @@ class Reason(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Tie:
+    """A step's time, counted from its project's."""
+
+    minutes: int = 0  # later; whole days name a day, and no time in it
+    at: time | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Trigger:
     kind: TriggerKind
     id: int = 0  # 0 until stored
@@ -76,6 +89,7 @@ class Trigger:
     event_at: datetime | None = None  # what a one-off lead time runs ahead of
     lead: timedelta | None = None  # by how much; it outlasts the firing, so the warning moves with its event
     ends_at: datetime | None = None
+    tie: Tie | None = None
     zone: str | None = None  # set when the user named one: a repeat then stays on that clock
     named: bool = False  # the user gave the clock time or delay
     implied: bool = False  # Kept added it
@@ -157,6 +171,9 @@ class Memory:
     attribute: str = ""
     valid_until: datetime | None = None  # a fact holds until it expires, or a later value is said
     replaced_by: int | None = None  # the id of the memory with that later value
+    fulfilled_by: int | None = None  # the id of the episode in which this wish or thought came true
+    gathers: Grouping | None = None  # it is the head of a group, and its text is the group's name
+    part_of: int | None = None  # the id of that head
     came_along_at: datetime | None = None  # when this THOUGHT was last shown under a ping
     paused_until: datetime | None = None
     attachment: Attachment | None = None
@@ -199,6 +216,11 @@ class Memory:
     def conditions(self) -> tuple[Trigger, ...]:
         """The places, people and events that the user asked it to wait on."""
         return tuple(each for each in self.triggers if each.kind is not TriggerKind.TIME and not each.implied)
+
+    @property
+    def is_only_listed(self) -> bool:
+        """It is a group, or in one, and no reminder besides."""
+        return bool(self.gathers or self.part_of) and not (self.clock or self.conditions)
 
     @property
     def people_awaited(self) -> tuple[str, ...]:

@@ -107,6 +107,7 @@ class User:
     model_reads: int = 0  # messages that a language model read on that day
     revision: int = 0  # raised by every change to their memories
     linked_revision: int = 0  # the one from which their links were derived
+    linked_up_to: int = 0  # the number of the last memory that the language model was asked to link
     erasures: int = 0  # raised by forgetting, which a cache cannot learn of from the rows that remain
     joined_at: datetime | None = None
     standing: Standing = Standing.IN

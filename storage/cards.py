@@ -18,7 +18,8 @@ from storage.tables import MemoryRow
 MOST_THOUGHTS = 1000
 PAGE = 1000
 _SELECT = (
-    "SELECT id, number, type, status, text, said_at, replaced_by, detail, embedding, embedding_model FROM memories"
+    "SELECT id, number, type, status, text, said_at, replaced_by, part_of, detail, embedding, embedding_model"
+    " FROM memories"
 )
 
 
@@ -35,6 +36,7 @@ class Card:
     attribute: str
     valid_until: datetime | None
     replaced_by: int | None
+    part_of: int | None = None
     came_along_at: datetime | None
     vector: Scores | None
     embedding_model: str
@@ -54,6 +56,7 @@ def _card(row: Any) -> Card:
         attribute=detail["attribute"],
         valid_until=sql.moment(detail.get("valid_until")),
         replaced_by=row["replaced_by"],
+        part_of=row["part_of"],
         came_along_at=sql.moment(detail.get("came_along_at")),
         vector=np.frombuffer(row["embedding"], "<f2").astype(np.float32) if row["embedding"] else None,
         embedding_model=row["embedding_model"],
@@ -79,6 +82,15 @@ async def thoughts(user_id: int) -> list[Card]:
     are_live_thoughts = f"type = '{MemoryType.THOUGHT}' AND status IN ('{Status.ACTIVE}', '{Status.DORMANT}')"
     query = f"{_SELECT} WHERE user_id = ? AND {are_live_thoughts} ORDER BY said_at DESC LIMIT {MOST_THOUGHTS}"
     return await _cards(await sql.rows(query, user_id))
+
+
+async def notes(user_id: int, *, after: int = 0, up_to: int | None = None, limit: int) -> list[Card]:
+    """Active thoughts and facts, by number: the first after one, or the last up to one."""
+    are_notes = f"type IN ('{MemoryType.THOUGHT}', '{MemoryType.KNOWLEDGE}') AND status = '{Status.ACTIVE}'"
+    among = f"number > {after:d} ORDER BY number" if up_to is None else f"number <= {up_to:d} ORDER BY number DESC"
+    return await _cards(
+        await sql.rows(f"{_SELECT} WHERE user_id = ? AND {are_notes} AND {among} LIMIT {limit:d}", user_id)
+    )
 
 
 async def lacking_vectors(model: str, limit: int) -> tuple[int, list[Card]] | None:

@@ -32,7 +32,7 @@ from storage.tables import EvidenceRow, MemoryRow, OccurrenceRow, TriggerRow
 
 T = TypeVar("T")
 CHUNK = 250  # memories built between two turns of the event loop
-_COLUMNS = ("id", "number", "type", "status", "text", "replaced_by")
+_COLUMNS = ("id", "number", "type", "status", "text", "replaced_by", "part_of")
 _ELSEWHERE = (*_COLUMNS, "evidence", "triggers", "open")
 _TRIGGER_COLUMNS = ("id", "kind", "next_at")
 
@@ -110,6 +110,11 @@ async def count(
     return await _of(user_id, types, statuses).count()
 
 
+async def texts(user_id: int, types: Collection[MemoryType], limit: int) -> dict[int, str]:
+    """Of the newest that are live, by id: enough to choose which to load."""
+    return dict(await _of(user_id, types, LIVE).order_by("-id").limit(limit).values_list("id", "text"))
+
+
 async def _with_memory_ids(rows: QuerySet[TriggerRow]) -> list[tuple[int, Trigger]]:
     return [
         (row.pop("memory_id"), parse(Trigger, row.pop("detail"), **row))
@@ -144,6 +149,12 @@ async def earlier_versions(user_id: int, ids: Collection[int]) -> list[Memory]:
         heads = {key for (key,) in rows} - found
         found |= heads
     return sorted(await load(user_id, list(found - set(ids))), key=lambda each: (each.said_at, each.id), reverse=True)
+
+
+async def fulfilled_by(user_id: int, episode_id: int) -> list[int]:
+    closed = _of(user_id, (MemoryType.INTENT, MemoryType.THOUGHT), [Status.DONE])
+    rows = await closed.filter(detail__contains='"fulfilled_by":').values_list("id", "detail")
+    return [key for key, detail in rows if from_json(detail)["fulfilled_by"] == episode_id]
 
 
 def _is_a(sort: Sort) -> Q:
@@ -209,6 +220,8 @@ def _values(memory: Memory, revision: int) -> dict[str, object]:
         "text": memory.text,
         "said_at": memory.said_at,
         "replaced_by": memory.replaced_by,
+        "gathers": memory.gathers,
+        "part_of": memory.part_of,
         "paused_until": memory.paused_until,
         "detail": dump(memory, without=_ELSEWHERE),
         "revision": revision,
@@ -281,3 +294,4 @@ async def erase(user_id: int, ids: Collection[int]) -> None:
     """The foreign keys take its evidence, triggers, occurrences, pings, links and undo records with it."""
     for some in chunks(ids):
         await MemoryRow.filter(user_id=user_id, id__in=some).delete()
+        await MemoryRow.filter(part_of__in=some).update(part_of=None)

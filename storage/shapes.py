@@ -5,7 +5,7 @@ A new field takes a key here, and a default for the rows that lack it. A renamed
 
 from domain.geofence import Fix, Place, Watched, Whereabouts
 from domain.habits import Habits
-from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Trigger
+from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Tie, Trigger
 from domain.messages import Button, Document, Incoming, Location, Outgoing, Upload, Voice
 from domain.people import Person
 from domain.quiet_hours import QuietHours
@@ -19,7 +19,7 @@ SHAPES: dict[type, Shape] = {
         "id zone_name address zone_chosen language language_fixed traditional quiet is_owner is_private dialogue"
         " whereabouts sharing_until places_version last_number model_day model_reads revision linked_revision erasures"
         " knows_reader_is_coming joined_at standing holder owned_through link_request watched"
-        " habits brief_at knows_of_brief knows_day_first awaits_zone"
+        " habits brief_at knows_of_brief knows_day_first awaits_zone linked_up_to"
     ),
     Habits: Shape("default_hour brief evening_brief twelve_hours day_first"),
     LinkRequest: Shape("token address sender expires_at"),
@@ -28,20 +28,22 @@ SHAPES: dict[type, Shape] = {
     QuietHours: Shape("start end"),
     Dialogue: Shape("focus focus_at pinged pinged_at question"),
     Question: Shape("about asked_at memory_ids presses file choices"),
-    Whereabouts: Shape("fix inside pin is_live live_zone share"),
+    Whereabouts: Shape("fix inside pin is_live live_zone share told told_at"),
     Fix: Shape("point at accuracy"),
     # memories.detail and triggers.detail; undo.change holds a memory whole
     Memory: Shape(
         "type text evidence id number uid status emoji people triggers urgency waiting is_meeting nag subject attribute"
         " valid_until replaced_by came_along_at attachment reader confidence open sort paused_until"
+        " fulfilled_by gathers part_of"
     ),
     Evidence: Shape("message_key quote said_at"),
+    Tie: Shape("minutes at"),
     Nag: Shape("every limit"),
     Attachment: Shape("platform chat message_id"),
     Occurrence: Shape("id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags answered_at"),
     Trigger: Shape(
         "kind id next_at repeat event_at ends_at zone named implied words leaving on_day follows delay armed is_placed"
-        " fired_at held_at there_at lead"
+        " fired_at held_at there_at lead tie"
     ),
     Repeat: Shape(
         "unit start interval times hours weekdays nth monthdays month lunar festival workdays_of lead until skipped"

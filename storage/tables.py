@@ -102,13 +102,20 @@ class MemoryRow(Model):
     revision = fields.BigIntField()  # the user's, when this row last changed: a cache reads only what is newer
     replaced_by = fields.BigIntField(null=True, db_index=True)
     paused_until = Instant(null=True, db_index=True)  # the queue of what resumes by itself
+    gathers = fields.CharField(16, null=True)
+    part_of = fields.BigIntField(null=True)
     embedding = fields.BinaryField(null=True)  # float16
     embedding_model = fields.CharField(200, default="", db_index=True)
 
     class Meta:
         table = "memories"
         unique_together = (("user", "number"),)
-        indexes = (("user_id", "revision"), ("user_id", "type", "status"))
+        indexes = (
+            ("user_id", "revision"),
+            ("user_id", "type", "status"),
+            ("user_id", "gathers"),
+            ("part_of", "status"),
+        )
 
 
 class EvidenceRow(Model):

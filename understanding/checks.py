@@ -6,9 +6,11 @@ from typing import Any
 
 import regex
 
+from domain.groups import FURTHEST_TIE
 from domain.memory import MemoryType
 from understanding.commands import (
     MOST_COMMANDS,
+    MOST_LINES,
     PREVIOUS,
     Amend,
     Ask,
@@ -16,10 +18,12 @@ from understanding.commands import (
     Change,
     Command,
     Complete,
+    Gather,
     Keep,
     Nothing,
     Report,
     Reschedule,
+    Reuse,
     Selection,
     Unsure,
 )
@@ -43,7 +47,7 @@ class Unusable(Exception):
 
 def check(commands: tuple[Command, ...], situation: Situation) -> tuple[Command, ...]:
     """The commands with their quotes as the user wrote them. One bad command spoils all: dropping it would lose it."""
-    if not 0 < len(commands) <= MOST_COMMANDS:
+    if not 0 < len(commands) <= max(MOST_COMMANDS, min(len(situation.text.splitlines()), MOST_LINES)):
         raise Unusable("the number of commands is out of range")
     checked = tuple(_checked(each, situation) for each in commands)
     for one, other in combinations([each for each in checked if isinstance(each, Keep)], 2):
@@ -64,11 +68,19 @@ def _checked(command: Any, situation: Situation) -> Any:
     if any(not 0 < len(each) <= LONGEST_NAME for each in doses):
         raise Unusable("a dose is empty, or too long")
     if isinstance(command, Keep):
+        if command.tie and abs(command.tie.minutes) > FURTHEST_TIE:
+            raise Unusable("a step is too far from its project's date")
         return _grounded(command, situation)
+    if isinstance(command, Gather):
+        for label in (command.group.name, *command.items):
+            _check_label(label, situation)
+        return replace(command, items=tuple(filter(None, map(str.strip, command.items))))
     if isinstance(command, Reschedule | Amend):
         _check_label(command.label, situation)
     elif isinstance(command, Complete | Cancel):
         _check_label(command.remaining, situation)
+    if isinstance(command, Complete) and command.episode:
+        return replace(command, episode=command.quote)  # it is kept in the user's own words
     return command
 
 
@@ -83,6 +95,8 @@ def _as_written(quote: str, text: str) -> str:
 def _numbers_in(command: Command) -> set[int]:
     conditions = (*getattr(command, "conditions", ()), *getattr(command, "add_conditions", ()))
     numbers = {each.follows for each in conditions if each.follows not in (None, PREVIOUS)}
+    group = command.group if isinstance(command, Gather | Reuse) else getattr(command, "part_of", None)
+    numbers |= {group.number} if group and group.number else set()
     match command:
         case Change(targets=tuple(named)) | Report(sets_off=named) | Ask(answers=named) | Nothing(still_open=named):
             numbers |= set(named)

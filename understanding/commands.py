@@ -8,13 +8,13 @@ from datetime import time, timedelta
 from enum import StrEnum, auto
 from typing import Annotated, Any, Literal
 
-from domain.memory import MemoryType, Nag, Sort, TriggerKind, Urgency
+from domain.memory import Grouping, MemoryType, Nag, Sort, Tie, TriggerKind, Urgency
 from domain.quiet_hours import QuietHours
 from domain.user import Language
 from understanding.when.period import Period
 from understanding.when.phrase import When
 
-MOST_COMMANDS = 20
+MOST_COMMANDS, MOST_LINES = 20, 100  # a pasted text may have a command for each line
 PREVIOUS = 0  # as a memory's number: the one just before, in this message or the last
 
 Day = Annotated[When, "day"]
@@ -47,6 +47,7 @@ class Selection:
     period: Period | None = None
     overdue: bool = False
     sparing: Numbers = ()
+    group: str = ""  # in place of the reminders, what is open on the list or project of this name
     means_one: bool = internal(False)  # "tomorrow's one": if there are several, Kept asks
 
 
@@ -58,6 +59,14 @@ class Search:
 
 
 Targets = Numbers | Selection | Search
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """A list or project: by a name, by the number of its head or goal, or with neither the one last spoken of."""
+
+    name: str = ""
+    number: int | None = None
 
 
 class Nature(StrEnum):
@@ -96,9 +105,26 @@ class Keep(Said):
     sort: Sort = Sort.TASK
     nag: Nag | None = None
     fact: Fact | None = None
+    part_of: Group | None = None
+    tie: Tie | None = None
     confidence: float = internal(1.0)
     unread: str = internal("")  # time-like words that are not in `when`
     only_rewords: bool = internal(False)  # it is an edit that leaves the message's triggers as they were
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gather(Said):
+    """Puts things that have no time of their own into a group, which it starts if need be."""
+
+    kind: Grouping = Grouping.LIST
+    group: Group = Group()
+    items: tuple[str, ...] = ()
+    when: Schedules = ()  # a project's date
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reuse(Said):
+    group: Group = Group()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,6 +161,7 @@ class Snooze(Change):
 class Complete(Change):
     remaining: str = ""  # the label of what is left, if only a part is done
     done_on: Day | None = None  # if it was on an earlier day
+    episode: str = ""  # what they tell of having done, which is kept if it fulfils a wish or a thought
     is_named: bool = internal(True)  # a bare "done" cannot mean a firing that is still to come
 
 
@@ -196,6 +223,8 @@ class Seeks(StrEnum):
     AGENDA = auto()
     OVERDUE = auto()
     WAITING = auto()
+    GROUP = auto()  # what is on a list, or left of a project
+    CHOICE = auto()  # an open question, which a wish may answer
     WISHES = auto()
     THOUGHTS = auto()
     SAID = auto()
@@ -261,7 +290,20 @@ class Nothing(Said):
 
 
 Choice = (
-    Keep | Reschedule | Snooze | Complete | Skip | Cancel | Forget | Pause | Resume | Amend | Report | Ask | Nothing
+    Keep
+    | Gather
+    | Reschedule
+    | Snooze
+    | Complete
+    | Skip
+    | Cancel
+    | Forget
+    | Pause
+    | Resume
+    | Amend
+    | Report
+    | Ask
+    | Nothing
 )
 
 
@@ -273,7 +315,7 @@ class Unsure(Said):
     likely: bool = False  # the first is carried out, and the others offered in its place
 
 
-Command = Choice | Set | Answer | Undo | Cannot | Unsure
+Command = Choice | Reuse | Set | Answer | Undo | Cannot | Unsure
 
 
 def note(text: str) -> Keep:

@@ -9,8 +9,9 @@ from domain.habits import DEFAULT_HOUR
 from domain.memory import Evidence, Memory, MemoryType, Sort, Trigger, TriggerKind
 from domain.recurrence import instant, wall_clock
 from understanding.checks import LONGEST_NAME
-from understanding.commands import Condition, Fact, Keep, Nature
+from understanding.commands import Condition, Fact, Gather, Keep, Nature
 from understanding.places.names import guessed_for
+from understanding.text import fold, pattern
 from understanding.when.days import ImpossibleTime
 from understanding.when.period import Period
 from understanding.when.phrase import DAY_FIELDS, When
@@ -18,6 +19,9 @@ from understanding.when.resolve import Timing, combined, resolve
 
 LONGEST_TASK = 200
 TIME_TO_ACT, FIVE_MINUTES = timedelta(hours=1), timedelta(minutes=5)
+_ASKS = pattern(
+    r"(?:ask|check with|chase|find out from)\b|[去找]?(?:问|催|请教)|[跟和向找].{2,4}(?:问|确认|打听|请教|要)"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,11 +52,13 @@ def draft(keep: Keep, said: Evidence, zone: ZoneInfo, reader: str, hour: time = 
         evidence=(said,),
         emoji=keep.emoji,
         people=tuple(dict.fromkeys([*keep.people, *met])),
-        triggers=triggers or _implied(keep, kind, said.said_at, zone, hour),
+        triggers=(*(triggers or _implied(keep, kind, said.said_at, zone, hour)), *_on_meeting(keep, kind)),
         urgency=keep.urgency,
         sort=keep.sort if triggers and keep.nature is not Nature.WAITING else Sort.TASK,
         waiting=keep.nature is Nature.WAITING,
-        is_meeting=keep.nature is Nature.MEETING and bool(keep.people) and not keep.conditions,
+        is_meeting=keep.nature is Nature.MEETING
+        and bool(keep.people)
+        and not (keep.conditions or _on_meeting(keep, kind)),
         nag=keep.nag if keep.nag and keep.nag.limit and not keeps_quiet and kind is not MemoryType.INTENT else None,
         subject=fact.subject[:LONGEST_NAME],
         attribute=fact.attribute[:LONGEST_NAME],
@@ -61,6 +67,14 @@ def draft(keep: Keep, said: Evidence, zone: ZoneInfo, reader: str, hour: time = 
         confidence=keep.confidence,
     )
     return Draft(memory=memory, timing=timing)
+
+
+def things_in(gather: Gather) -> list[Keep]:
+    """Each is quoted alone, so that forgetting one leaves no trace of it in the others."""
+    return [
+        Keep(quote=each, type=MemoryType.ACTION, label=each, part_of=gather.group)
+        for each in dict.fromkeys(gather.items)
+    ]
 
 
 def _in_time_to_act(timing: Timing, when: When, now: datetime, zone: ZoneInfo) -> Timing:
@@ -102,11 +116,20 @@ def triggers_for(conditions: tuple[Condition, ...], timing: Timing, zone: ZoneIn
     return (*(replace(each, on_day=day, repeat=clock.repeat) for each in waits), replace(clock, implied=True))
 
 
+def _on_meeting(keep: Keep, kind: MemoryType) -> tuple[Trigger, ...]:
+    """What is awaited from someone, or is to be asked of them, also comes up on meeting them."""
+    if kind is not MemoryType.ACTION or keep.conditions:
+        return ()
+    is_to_ask = bool(_ASKS.match(fold(keep.label))) and not (keep.nature is Nature.MEETING and keep.when)
+    names = keep.people[:1] if keep.nature is Nature.WAITING or is_to_ask else ()
+    return tuple(Trigger(kind=TriggerKind.PERSON, words=name, implied=True) for name in names)
+
+
 def _implied(keep: Keep, kind: MemoryType, said_at: datetime, zone: ZoneInfo, hour: time) -> tuple[Trigger, ...]:
     """For a memory that was given no trigger."""
     if kind is MemoryType.INTENT:
         return tuple(Trigger(kind=TriggerKind.PERSON, words=name, implied=True) for name in keep.people)
-    if kind is not MemoryType.ACTION:
+    if kind is not MemoryType.ACTION or keep.part_of:
         return ()
     place = guessed_for(keep.label)
     guessed = [Trigger(kind=TriggerKind.LOCATION, words=place, implied=True)] if place else []

@@ -3,9 +3,11 @@
 import asyncio
 import logging
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from domain.links import Link
 from domain.memory import Memory
 from understanding import edits
 from understanding.builtin import closed, cues, editing
@@ -26,8 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Interpreter:
-    def __init__(self, llm: "LlmReader | None", tagger: Tagger | None) -> None:
-        self.llm, self.tagger = llm, tagger
+    def __init__(self, llm: "LlmReader | None", tagger: Tagger | None, *, links: bool = True) -> None:
+        self.llm, self.tagger, self.can_link = llm, tagger, links and llm is not None
 
     @property
     def usage(self) -> Counter[str]:
@@ -63,6 +65,16 @@ class Interpreter:
             log.warning("Keeping a message as a note: %s", problem)
             commands = (note(situation.text),)
         return Reading(commands=commands, reader=BUILT_IN, is_provisional=tagger is not self.tagger)
+
+    async def link(self, new: Mapping[int, str], older: Mapping[int, str]) -> list[Link] | None:
+        from understanding.llm import linking
+        from understanding.llm.reader import ModelFailed
+
+        try:
+            return await linking.seen_by(self.llm, new, older) if self.llm else []
+        except ModelFailed as failure:
+            log.warning("The model failed, so its links are left for another night: %s", failure)
+            return None
 
     def read_edit(self, words: str, memory: Memory, *, day_first: bool) -> Command:
         with dates_read(day_first=day_first):

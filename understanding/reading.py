@@ -1,9 +1,11 @@
 """What a reader makes of a message, and all that handlers know of readers."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from domain.links import Link
 from domain.memory import Memory
 from understanding import commands
 from understanding.commands import Command, Pause, Set, Unsure
@@ -13,12 +15,15 @@ BUILT_IN = "built-in"
 # As `kept parse` prints them.
 _ACTS: dict[type, str] = {
     commands.Keep: "store",
+    commands.Gather: "store",
     commands.Ask: "query",
     commands.Complete: "done",
     commands.Snooze: "snooze",
     commands.Report: "event",
     **dict.fromkeys((commands.Cancel, commands.Skip, commands.Forget, commands.Pause), "cancel"),
-    **dict.fromkeys((commands.Reschedule, commands.Amend, commands.Resume, commands.Undo, Unsure), "revise"),
+    **dict.fromkeys(
+        (commands.Reschedule, commands.Amend, commands.Resume, commands.Reuse, commands.Undo, Unsure), "revise"
+    ),
 }
 
 
@@ -63,6 +68,13 @@ class Reader(Protocol):
         """Why the language model refuses, if only the operator can mend it."""
 
     async def read(self, situation: Situation, *, built_in_only: bool = False) -> Reading: ...
+
+    @property
+    def can_link(self) -> bool:
+        """Whether there is a language model, and it may be asked for links."""
+
+    async def link(self, new: Mapping[int, str], older: Mapping[int, str]) -> list[Link] | None:
+        """Among notes, each given by a key. None if the model failed."""
 
     def read_edit(self, words: str, memory: Memory, *, day_first: bool) -> Command:
         """The words of `/edit 12 …`. It calls no model."""

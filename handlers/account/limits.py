@@ -1,6 +1,7 @@
 """What one user may use. Each limit is far above real use."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from domain.user import User
 from handlers.services import Services
@@ -31,5 +32,10 @@ def count_model_read(work: Work, reading: Reading, services: Services) -> None:
     if reading.model_withheld:
         work.reply.tell("model_used_up" if services.may_call_model else "model_failed", n=services.model_reads_a_day)
     elif reading.model_failed or reading.reader != BUILT_IN:
-        before = work.user.model_reads if work.user.model_day == work.now.date() else 0
-        work.user = replace(work.user, model_day=work.now.date(), model_reads=before + 1)
+        work.user = after_a_model_read(work.user, work.now)
+
+
+def after_a_model_read(user: User, now: datetime) -> User:
+    return replace(
+        user, model_day=now.date(), model_reads=1 + (user.model_reads if user.model_day == now.date() else 0)
+    )

@@ -4,18 +4,18 @@ import asyncio
 from collections import Counter
 from collections.abc import Collection
 
-from domain.links import LinkKind
+from domain.links import SEEN_BY_A_MODEL, LinkKind, joined_to
 from domain.memory import ALL_TYPES, LIVE, TASK_TYPES, Memory, MemoryType, Status
 from domain.user import User
-from handlers.answers import history
-from handlers.memories import fact_versions
+from handlers.answers import checklist, history
+from handlers.memories import fact_versions, groups
 from handlers.search import themes
 from handlers.search.index import SearchIndex, searchable
 from handlers.triggers import people
 from handlers.turn import Job, Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
-from storage import links
+from storage import links, memories
 from storage.cards import Card
 from understanding.recall.subjects import projects_in
 from understanding.text import fold, holds_word
@@ -40,12 +40,15 @@ async def subject(turn: Turn, name: str) -> None:
     alike = map(index.card, index.sharing_words(" ".join(names), limit=300))
     theirs = [card for card in alike if any(holds_word(fold(searchable(card)), each, shortest=1) for each in names)]
     theirs = [card for card in theirs if not (card.valid_until and card.valid_until <= turn.now)]
+    if head := await groups.named(turn, name):
+        await checklist.show(turn, head)
+        theirs = [card for card in theirs if head.id not in (card.id, card.part_of)]
     for heading, types in SECTIONS.items():
         await _section(turn, heading, [card for card in theirs if card.type in types])
     others = [each for card in theirs for each in (*card.people, *projects_in(card.text))]
     if others := [each for each in others if not any(own in fold(each) for own in names)]:
         turn.reply.tell("named_with", names=words.joined(_most_named(others)))
-    if not theirs:
+    if not (theirs or head):
         turn.reply.tell("nothing_about", name=wording.shortened(name))
 
 
@@ -57,16 +60,19 @@ async def _section(turn: Turn, heading: str, cards: list[Card], most: int = MOST
 
 
 async def memory(turn: Turn, found: Memory) -> None:
+    if found.gathers:
+        await checklist.show(turn, found)
+        return
     await fact_versions.history(turn, found)
     if found.type in TASK_TYPES:
         timing = wording.trigger_lines(found, turn.words) if found.is_live else []
         if lines := [*timing, *await history.lines(turn, found, most=history.MOST_ENTRIES)]:
             turn.reply.say("\n".join(lines))
-    for link in await links.of(turn.user.id):
-        if link.kind is LinkKind.BECAME and found.id in (link.source, link.target):
-            for other in await turn.load(link.target if found.id == link.source else link.source):
-                if other.status is not Status.PAUSED:
-                    turn.reply.say(f"🔗 {wording.with_date_said(other, turn.words)}", other)
+    linked = joined_to(found.id, await links.of(turn.user.id, [LinkKind.BECAME, *SEEN_BY_A_MODEL]))
+    fulfilled = await memories.fulfilled_by(turn.user.id, found.id)
+    for other in await turn.load(found.part_of or 0, found.fulfilled_by or 0, *fulfilled, *linked[:MOST_IN_A_SECTION]):
+        if other.status is not Status.PAUSED:
+            turn.reply.say(f"🔗 {wording.with_date_said(other, turn.words)}", other)
 
 
 async def overview(user: User, index: SearchIndex) -> Job:

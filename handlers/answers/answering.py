@@ -5,7 +5,7 @@ import numpy as np
 from domain.buttons import OnMemory, ShowList
 from domain.memory import ALL_TYPES, LIVE, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
 from handlers.account import settings_page
-from handlers.answers import days, history, listing
+from handlers.answers import checklist, days, history, listing
 from handlers.memories import fact_versions
 from handlers.search import recall
 from handlers.search.index import Mask
@@ -46,6 +46,12 @@ async def answer(turn: Turn, question: Ask) -> None:
                 await _show(turn, [like], question)
             case Seeks.OVERDUE:
                 await listing.show(turn, "overdue")
+            case Seeks.GROUP if await checklist.show_named(turn, question.topic):
+                pass
+            case Seeks.GROUP if not question.topic:
+                await listing.show(turn, "tasks")
+            case Seeks.CHOICE:
+                await _choices(turn, question, picked)
             case Seeks.SAID if question.period:
                 await _said_in(turn, question, question.period)
             case _ if picked:
@@ -156,6 +162,18 @@ async def _waiting_on(turn: Turn, question: Ask) -> list[Memory]:
         and (not question.topic or share_found(question.topic, trigger.words) > 0.5)
     ]
     return await turn.load(*ids)
+
+
+async def _choices(turn: Turn, question: Ask, picked: list[Memory]) -> None:
+    """The wishes that would answer an open question: those that the reader picked, or else those of its kind."""
+    kind, wishes = kind_of_wish(question.quote), turn.index.cards_of([MemoryType.INTENT], LIVE)
+    unseen = (each for each in wishes[::-1] if each.number not in question.ruled_out)
+    fitting = picked or await turn.load(
+        *[each.id for each in unseen if kind and kind.search(fold(each.text))][:MOST_FOUND]
+    )
+    _list(turn, [each for each in fitting if each.is_live], "no_wish_fits")
+    if len(wishes) > len(fitting):
+        turn.reply.offer(ShowList("list", "wishes").button(f"{turn.words('view_wishes')} {len(wishes)}"))
 
 
 async def _wishes(turn: Turn, asked: str) -> None:

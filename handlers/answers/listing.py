@@ -7,17 +7,18 @@ from math import ceil
 from domain import day
 from domain.buttons import ShowList
 from domain.memory import LIVE, Memory, MemoryType, Status, TriggerKind
-from handlers.answers import days
-from handlers.triggers import arming
+from handlers.answers import checklist, days
+from handlers.triggers import arming, wishes
 from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
 from storage import memories
+from understanding.places.names import concerns
 from understanding.text import fold
 from understanding.when.period import Period
 from understanding.when.phrase import When
 
-PAGE = 15
+PAGE, MOST_HERE = 15, 5
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,15 @@ async def command(turn: Turn, argument: str) -> None:
     words = fold(argument).split()
     page = int(words.pop()) if words and words[-1].isdecimal() and len(words[-1]) < 6 else 1
     view = next((key for key, view in VIEWS.items() if words[0] in view.names.split()), None) if words else "tasks"
+    if words[1:] and await checklist.show_named(turn, " ".join(words), page):
+        return
     if view:
         await show(turn, view, page)
     elif words[0] in _TODAY:
         await days.show_today(turn)
     elif period := next((each for names, each in _PERIODS.items() if " ".join(words) in names), None):
         await days.show_period(turn, period)
-    else:
+    elif not await checklist.show_named(turn, " ".join(words), page):
         turn.reply.tell("list_usage")
 
 
@@ -114,17 +117,36 @@ async def _show_reminders(turn: Turn, name: str, page: int) -> tuple[int, int]:
             turn.reply.tell("nothing_overdue")
         return page, pages
     today = days.sorted_out(turn, held)
-    rows = _rows(turn, [each for each in held if not day.has_passed(each, zone, turn.now)], today)
+    here = await _concerning_this_place(turn, held) if name == "tasks" else []
+    standing = [
+        each for each in held if not (each.is_only_listed or each in here or day.has_passed(each, zone, turn.now))
+    ]
+    rows = [Row("here", turn.now, each) for each in here] + _rows(turn, standing, today)
     page, pages = _within(page, len(rows))
     on_the_page = rows[(page - 1) * PAGE : page * PAGE]
-    slipped = [each for each in today.slipped if not arming.fits_the_moment(each, turn.now)] if page == 1 else []
+    slipped = (
+        [each for each in today.slipped if not (each in here or arming.fits_the_moment(each, turn.now))]
+        if page == 1
+        else []
+    )
     for section in SECTIONS:
         await _say(turn, section, [row for row in on_the_page if row.section == section])
         if section == "today":
             days.say_slipped(turn, slipped)
-    if not rows and not slipped:
+    has_groups = name == "tasks" and page == 1 and await checklist.say_groups(turn)
+    if not (rows or slipped or has_groups):
         turn.reply.tell("empty_view", view=turn.words(f"view_{name}"))
     return page, pages
+
+
+async def _concerning_this_place(turn: Turn, reminders: list[Memory]) -> list[Memory]:
+    if not (kinds := await wishes.kinds_here(turn)):
+        return []
+    texts = {each.id: each.text for each in reminders if not day.has_passed(each, turn.user.zone, turn.now)}
+    texts |= await memories.texts(turn.user.id, [MemoryType.INTENT], wishes.MOST_SEARCHED)
+    return await turn.load(
+        *[key for key, text in texts.items() if any(concerns(text, each) for each in kinds)][:MOST_HERE]
+    )
 
 
 def _rows(turn: Turn, reminders: list[Memory], today: days.Today) -> list[Row]:

@@ -45,6 +45,8 @@ def _entry(memory: Memory, number_of: dict[int | None, int | None], history: lis
         memory,
         triggers=tuple(replace(each, follows=number_of.get(each.follows)) for each in memory.triggers),
         replaced_by=number_of.get(memory.replaced_by),
+        fulfilled_by=number_of.get(memory.fulfilled_by),
+        part_of=number_of.get(memory.part_of),
         open=memory.open and replace(memory.open, trigger_id=position_of.get(memory.open.trigger_id or 0)),
     )
     head = {"number": memory.number, "type": memory.type, "text": memory.text, "status": memory.status}

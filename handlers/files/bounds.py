@@ -5,9 +5,10 @@ from zoneinfo import ZoneInfo
 
 from domain import calendars
 from domain.geofence import LARGEST_RADIUS, SMALLEST_RADIUS, Place
+from domain.groups import FURTHEST_TIE
 from domain.habits import Habits
 from domain.history import Entry
-from domain.memory import Memory, Outcome, Status, TriggerKind
+from domain.memory import Memory, Outcome, Status, Tie, TriggerKind
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import LAST_YEAR, Repeat, next_firing
@@ -30,7 +31,9 @@ def _require(holds: object, key: str, problem: str = "is out of range") -> None:
 def _plain_values(value: object, key: str, *, on_the_wall: bool = False) -> None:
     if shape := EXPORTED.shapes.get(type(value)):
         for inner, field in shape.field_of.items():
-            _plain_values(getattr(value, field), inner, on_the_wall=isinstance(value, Repeat | QuietHours | Habits))
+            _plain_values(
+                getattr(value, field), inner, on_the_wall=isinstance(value, Repeat | QuietHours | Habits | Tie)
+            )
     elif isinstance(value, tuple):
         _require(len(value) <= MOST_PARTS or key == "evidence", key, "has too many entries")
         for each in value:
@@ -96,9 +99,11 @@ def memory(given: Memory) -> Memory:
     )
     _require(not given.open or given.open.outcome is Outcome.OPEN, "outcome")
     _require(not given.attachment or given.attachment.message_id.isascii(), "attachment")
+    _require(not (given.gathers and given.part_of), "part_of", "is set on a list or project")
     for trigger in given.triggers:
         _require(zone(trigger.zone) == trigger.zone, "zone", "is not a time zone")
         _require(trigger.kind is TriggerKind.TIME or trigger.words, "words", "is missing")
+        _require(not trigger.tie or abs(trigger.tie.minutes) <= FURTHEST_TIE, "tie")
         if trigger.repeat:
             _repeat(trigger.repeat)
     return given

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 
 from domain.memory import Memory
 from domain.people import Person
@@ -14,6 +15,8 @@ from storage import people as stored_people
 from storage.codec import new_id
 from storage.database import Database
 from storage.history import Histories
+
+_POINTERS = ("replaced_by", "fulfilled_by", "part_of")  # the fields that hold another memory's id
 
 
 async def write(
@@ -30,7 +33,11 @@ async def write(
     for old in (each for each in numbered if each.id in past):
         for entries in memories.chunks(past[old.id], pieces.SIZE):
             await database.transact_politely(partial(history.add, {id_of[old.id]: entries}))
-    linked = [old for old in numbered if old.replaced_by or any(each.follows for each in old.triggers)]
+    linked = [
+        old
+        for old in numbered
+        if any(getattr(old, name) for name in _POINTERS) or any(each.follows for each in old.triggers)
+    ]
     for some in memories.chunks(linked, pieces.SIZE // 5):
         await database.transact_politely(partial(_link, user_id, some, id_of))
     return ids
@@ -52,7 +59,7 @@ async def _insert(user_id: int, olds: Sequence[Memory]) -> list[int]:
 
 def _unlinked(memory: Memory) -> Memory:
     triggers = tuple(replace(each, id=0, follows=None) for each in memory.triggers)
-    return replace(memory, triggers=triggers, replaced_by=None, open=None)
+    return replace(memory, triggers=triggers, replaced_by=None, fulfilled_by=None, part_of=None, open=None)
 
 
 async def _link(user_id: int, olds: Sequence[Memory], id_of: dict[int, int]) -> None:
@@ -65,7 +72,8 @@ async def _link(user_id: int, olds: Sequence[Memory], id_of: dict[int, int]) -> 
             replace(each, follows=id_of.get(was.follows) if was.follows else None)
             for was, each in zip(old.triggers, new.triggers, strict=True)
         )
-        linked = replace(new, triggers=triggers, replaced_by=id_of.get(old.replaced_by) if old.replaced_by else None)
+        pointers: dict[str, Any] = {name: id_of.get(getattr(old, name) or 0) for name in _POINTERS}
+        linked = replace(new, triggers=triggers, **pointers)
         await memories.update(user_id, new, linked, user.revision)
 
 

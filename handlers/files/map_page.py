@@ -58,6 +58,9 @@ def _edges(cards: list[Card], links: list[Link]) -> list[tuple[Node, Node, str]]
         for card in cards
         for name in (*card.people, *projects_in(card.text))[:5]
     ]
+    edges += [
+        (nodes[card.id], nodes[card.part_of], "names") for card in cards if card.part_of in nodes and card.part_of
+    ]
     drawn = (link for link in links if link.source != link.target and {link.source, link.target} <= nodes.keys())
     return edges + [(nodes[link.source], nodes[link.target], link.kind) for link in drawn]
 

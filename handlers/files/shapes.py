@@ -3,7 +3,7 @@
 from domain.geofence import Place
 from domain.habits import Habits
 from domain.history import Entry
-from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Trigger
+from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Tie, Trigger
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import Dose, Repeat
@@ -13,10 +13,12 @@ EXPORTED = Codec(
     {
         Memory: Shape(
             "type text evidence id number uid status emoji people triggers urgency waiting is_meeting nag subject"
-            " attribute valid_until replaced_by came_along_at attachment reader confidence open sort paused_until",
+            " attribute valid_until replaced_by came_along_at attachment reader confidence open sort paused_until"
+            " fulfilled_by gathers part_of",
             unwritten="id",
         ),
         Evidence: Shape("message_key quote said_at"),
+        Tie: Shape("minutes at"),
         Nag: Shape("every limit"),
         Attachment: Shape("platform chat message_id"),
         Occurrence: Shape(
@@ -25,7 +27,7 @@ EXPORTED = Codec(
         ),
         Trigger: Shape(
             "kind id next_at repeat event_at ends_at zone named implied words leaving on_day follows delay armed"
-            " is_placed fired_at held_at there_at lead",
+            " is_placed fired_at held_at there_at lead tie",
             unwritten="id",
         ),
         Repeat: Shape(

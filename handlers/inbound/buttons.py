@@ -12,6 +12,7 @@ from domain.buttons import (
     Dismiss,
     MemoryAction,
     Move,
+    OnChecklist,
     OnMemory,
     OnSlipped,
     Pin,
@@ -29,9 +30,9 @@ from domain.buttons import (
 from domain.memory import Memory, Occurrence, Outcome
 from domain.user import Asked, Question
 from handlers.account import linking, owner, settings_page
-from handlers.answers import answering, listing
+from handlers.answers import answering, checklist, listing
 from handlers.inbound import choices, execution
-from handlers.memories import completion, forgetting, rescheduling, undoing
+from handlers.memories import completion, forgetting, groups, receipt, rescheduling, undoing
 from handlers.outbound import ping_buttons, pings
 from handlers.triggers import people, places
 from handlers.turn import Turn
@@ -72,6 +73,11 @@ async def _press(turn: Turn, pressed: Press | None) -> None:
         case ShowList(_, view, page) if view in listing.VIEWS:
             turn.reply.replaces = turn.event.message_id
             await listing.show(turn, view, page)
+        case OnChecklist(head_id, page, item_id):
+            head = await _memory(turn, head_id) if head_id else None
+            ticked = await checklist.tick(turn, await _memory(turn, item_id)) if item_id else None
+            turn.reply.replaces, turn.reply.silent = turn.event.message_id, True
+            await checklist.show(turn, head, page, ticked=ticked)
         case SamePerson(is_same, person_id, heard):
             if not await people.settle(turn, person_id, heard, is_same=is_same):
                 raise Stale
@@ -153,6 +159,13 @@ async def _confirmed(turn: Turn, pressed: ConfirmAll) -> None:
 async def _on_a_memory(turn: Turn, action: MemoryAction, memory: Memory) -> None:
     if command := _COMMANDS.get(action):
         await execution.carry_out(turn, replace(command, targets=(memory.number or 0,)))
+    elif action == "reuse":
+        turn.reply.replaces = turn.event.message_id
+        await execution.reuse(turn, memory)
+    elif action == "detach":
+        if not (memory.part_of and memory.is_live):
+            raise Stale
+        await receipt.give(turn, await groups.detach(turn, memory), heading="changed")
     elif action == "history":
         await answering.earlier(turn, memory)
     elif (name := pings.place_of(memory)) and turn.user.whereabouts.is_known(turn.now):

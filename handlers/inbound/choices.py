@@ -156,6 +156,10 @@ def _label(turn: Turn, reading: Choice, meant: list[Memory]) -> str:
             return words("reading_remind_at", when=words.when(memory.next_at), label=wording.shortened(memory.text, 16))
         rings = memory.type in (MemoryType.ACTION, MemoryType.RECURRING)
         return words("reading_remind" if rings else "reading_note", label=wording.shortened(memory.text, 24))
+    if isinstance(reading, commands.Gather):
+        return words(
+            "reading_gather", label=wording.shortened(words.joined(list(reading.items)) or reading.group.name, 24)
+        )
     if isinstance(reading, Ask | Nothing):
         return words(f"reading_{_action(reading)}")
     what = words.joined([f"#{each.number} {wording.shortened(each.text, 20)}" for each in meant[:2]])

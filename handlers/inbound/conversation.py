@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from domain import buttons as presses
 from domain.buttons import SamePerson
+from domain.memory import Memory, Status
 from handlers.account import settings
 from handlers.inbound import buttons, execution
-from handlers.memories import capture, message_edits, undoing
+from handlers.memories import capture, completion, message_edits, undoing
 from handlers.turn import Turn
 from storage import inbox, memories
-from understanding.commands import Amend, Answer, Ask, Command, Keep, Nothing, Reschedule
+from understanding.commands import Amend, Answer, Ask, Command, Gather, Keep, Nothing, Reschedule
 from understanding.reading import Reading
 
 
@@ -51,11 +52,28 @@ async def _edited(turn: Turn, commands: list[Command]) -> None:
     made = [each for each in await memories.made_by(turn.user.id, key) if each.evidence[0].message_key == key]
     if await inbox.forgotten([key]):
         turn.reply.tell("edit_of_forgotten")
+    elif made and any(isinstance(each, Gather) for each in commands):
+        await _gathered_afresh(turn, made, commands)
     elif made:
         kept = (each if isinstance(each, Keep) else getattr(each, "otherwise", None) for each in commands)
         await message_edits.rework(turn, made, list(filter(None, kept)))
     else:
         await _changed_afresh(turn, commands)
+
+
+async def _gathered_afresh(turn: Turn, made: list[Memory], commands: list[Command]) -> None:
+    """What is still named stays as it stands, ticked off or not."""
+    told = [each for each in commands if isinstance(each, Gather | Keep)]
+    quotes = {quote for each in told for quote in (each.items if isinstance(each, Gather) else [each.quote])}
+    held = {each.evidence[0].quote for each in made if each.status is not Status.ARCHIVED}
+    for memory in made:
+        if memory.is_live and not memory.gathers and memory.evidence[0].quote not in quotes:
+            await completion.cancel(turn, memory)
+    for each in told:
+        if isinstance(each, Gather):
+            await execution.carry_out(turn, replace(each, items=tuple(item for item in each.items if item not in held)))
+        elif each.quote not in held:
+            await execution.carry_out(turn, each)
 
 
 async def _changed_afresh(turn: Turn, commands: list[Command]) -> None:
@@ -69,5 +87,5 @@ async def _changed_afresh(turn: Turn, commands: list[Command]) -> None:
         return
     # A "done" that is edited must not close a second thing.
     for command in commands:
-        if isinstance(command, Keep | Reschedule | Amend | Ask):
+        if isinstance(command, Keep | Gather | Reschedule | Amend | Ask):
             await execution.carry_out(turn, command)

@@ -9,7 +9,7 @@ from domain.user import User
 from handlers.files import import_pieces
 from handlers.files.media import Unheard
 from handlers.inbound.preparation import prepare
-from handlers.memories import message_edits
+from handlers.memories import gathering, message_edits
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import sequences
@@ -98,6 +98,7 @@ async def _commit(services: Services, entry: Entry, index: SearchIndex, job: Job
             return None
         turn = Turn(user, services.clock(), entry.event, index, services.maps)
         await job(turn)
+        await gathering.follow_up(turn)
         await sequences.follow_up(turn)
         await turn.finish()
         await message_edits.leave_trace(turn, user)

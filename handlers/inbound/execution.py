@@ -5,14 +5,17 @@ from datetime import datetime, timedelta
 
 from domain.memory import ALL_TYPES, LIVE, TASK_TYPES, Memory, Status
 from handlers.account import habits, settings
-from handlers.answers import answering
+from handlers.answers import answering, checklist
 from handlers.inbound import choices, reports
 from handlers.memories import (
     amending,
     bulk,
     capture,
     completion,
+    episodes,
     forgetting,
+    gathering,
+    groups,
     pausing,
     receipt,
     references,
@@ -32,12 +35,14 @@ from understanding.commands import (
     Command,
     Complete,
     Forget,
+    Gather,
     Keep,
     Nothing,
     Pause,
     Report,
     Reschedule,
     Resume,
+    Reuse,
     Schedules,
     Search,
     Selection,
@@ -58,6 +63,10 @@ async def carry_out(turn: Turn, command: Command) -> None:
         case Keep():
             await capture.keep(turn, command)
             choices.offer_a_reminder(turn, command)
+        case Gather():
+            await gathering.gather(turn, command)
+        case Reuse():
+            await reuse(turn, await groups.find(turn, command.group, loosely=True))
         case Forget(targets=Search(words)):
             await forgetting.ask_about(turn, words)
         case Change():
@@ -78,6 +87,14 @@ async def carry_out(turn: Turn, command: Command) -> None:
             await _nothing(turn, command)
         case Answer():
             turn.reply.tell("nothing_changed")
+
+
+async def reuse(turn: Turn, head: Memory | None) -> None:
+    if head and head.gathers:
+        await gathering.reuse(turn, head)
+        await checklist.show(turn, head)
+    else:
+        turn.reply.tell("no_such_group")
 
 
 async def _meant(turn: Turn, command: Change) -> Meant:
@@ -102,6 +119,7 @@ async def _change(turn: Turn, command: Change) -> None:
     if isinstance(command, Cancel) and isinstance(targets, Selection):
         command = replace(command, only_in=targets.period, only_what_rang=targets.overdue)
     is_sweeping = (isinstance(targets, Selection) and not targets.means_one) or len(found) >= bulk.MANY
+    is_sweeping = is_sweeping and not all(each.is_only_listed for each in found)  # nothing would stop ringing
     if not meant.memories and command.otherwise:
         await capture.keep(turn, command.otherwise, heading="kept_instead" if isinstance(command, Complete) else None)
     elif not meant.memories:
@@ -126,6 +144,8 @@ def _say_that_none_fits(turn: Turn, command: Change) -> None:
     targets = command.targets
     if isinstance(command, Resume) and not isinstance(targets, tuple):
         turn.reply.tell("nothing_paused")
+    elif isinstance(targets, Selection) and targets.group:
+        turn.reply.tell("nothing_in_group")
     elif isinstance(targets, Selection) and (targets.overdue or targets.period):
         turn.reply.tell("nothing_overdue" if targets.overdue else "nothing_due_then")
     elif not (isinstance(targets, tuple) and targets):  # a number that is not theirs has been answered
@@ -136,6 +156,8 @@ async def _change_one(turn: Turn, memory: Memory, command: Change) -> None:
     match command:
         case Complete(remaining=rest) | Cancel(remaining=rest) if rest and memory.is_live and not memory.repeats:
             await completion.leave_open(turn, memory, rest, is_done=isinstance(command, Complete))
+        case Complete(episode=told) if told and memory.is_live and memory.type in episodes.CAN_COME_TRUE:
+            await episodes.fulfil(turn, memory, told)
         case Complete():
             await completion.complete(
                 turn, memory, may_be_early=command.is_named, at=_on_that_day(turn, command.done_on)

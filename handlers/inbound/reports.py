@@ -3,7 +3,7 @@
 from domain.memory import TASK_TYPES, Memory, Reason, Trigger, TriggerKind
 from handlers.account import settings
 from handlers.memories import completion, references
-from handlers.triggers import location, people, ringing, sequences
+from handlers.triggers import location, people, ringing, sequences, wishes
 from handlers.turn import Turn
 from storage import memories
 from understanding.activities import is_that_task
@@ -22,6 +22,8 @@ async def report(turn: Turn, told: Report) -> None:
         if zone := None if told.leaving else zone_of_place(told.words):
             await settings.travel(turn, zone)
         await location.reported(turn, told.words, leaving=told.leaving)
+        if not told.leaving:
+            await wishes.at(turn, told.words, Reason.PROMPTED, told.sets_off)
     for memory, trigger in await _named(turn, told):
         await ringing.ring(turn, memory, trigger, Reason.PROMPTED, undoable=trigger.kind is TriggerKind.SEQUENCE)
     if turn.reply.text == said_before and turn.set_off == rang_before:
@@ -34,7 +36,7 @@ async def _named(turn: Turn, told: Report) -> list[tuple[Memory, Trigger]]:
     found = []
     for memory in await memories.numbered(turn.user.id, told.sets_off):
         armed = [each for each in memory.triggers if each.kind is not TriggerKind.TIME and each.armed]
-        if memory.is_live and armed:
+        if memory.is_live and armed and (memory.conditions or any(each.kind is told.kind for each in armed)):
             found.append((memory, next((each for each in armed if each.kind is told.kind), armed[0])))
     return found
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 
 from domain import buttons
-from domain.memory import ALL_TYPES, LIVE, Memory, Trigger
+from domain.memory import ALL_TYPES, LIVE, Memory, MemoryType, Trigger
 from domain.messages import Incoming
 from domain.ranking import Scores
 from domain.user import Asked, Language, Question, User
@@ -14,13 +14,15 @@ from handlers.search import recall
 from handlers.search.index import SearchIndex
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
-from storage import memories, outbox
+from storage import groups, memories, outbox
+from understanding.groups import is_named_in
 from understanding.keywords import share_found
 from understanding.situation import OpenQuestion, Option, Situation, numbers_of
 
 ANSWER_WITHIN = timedelta(hours=1)
 MOST_OF_A_MESSAGE = 20  # of the memories that one of Kept's messages showed
 MOST_ALIKE, MOST_WAITING, MOST_DUE = 6, 8, 6
+MOST_WISHES, MOST_GROUPS = 5, 6
 WAITING_SEARCHED = 200
 SHOWN_UNRANKED = 3
 
@@ -54,6 +56,8 @@ async def whole(user: User, index: SearchIndex, event: Incoming, vector: Scores 
         *await _waiting(user, event.text),
         *await memories.due_soon(user.id, MOST_DUE),
         *(index.cards[slot].id for slot in newest),
+        *recall.best(index, event.text, vector, index.among([MemoryType.INTENT], LIVE), MOST_WISHES),
+        *await _groups(user, event.text),
     ]
     loaded = {memory.id: memory for memory in await memories.load(user.id, ids)}
     # What is paused reaches no reader, and an edited message is not about what it made itself.
@@ -98,6 +102,12 @@ async def _waiting(user: User, text: str) -> list[int]:
     if len(waiting) > MOST_WAITING:
         waiting.sort(key=is_named, reverse=True)
     return [key for key, _ in waiting[:MOST_WAITING]]
+
+
+async def _groups(user: User, text: str) -> list[int]:
+    """Those that the words name first, then the newest."""
+    live = [each for each in await groups.heads(user.id) if each.is_live]
+    return [each.id for each in sorted(live, key=lambda each: not is_named_in(each.name, text))[:MOST_GROUPS]]
 
 
 def _schedule(memory: Memory, words: Words) -> str:

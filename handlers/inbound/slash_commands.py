@@ -8,6 +8,7 @@ from handlers.account import feeds, habits, linking, owner, private_mode, settin
 from handlers.answers import about, answering, days, listing
 from handlers.files import calendar, exporting, map_page
 from handlers.inbound import choices, execution, situation
+from handlers.jobs import linking as model_links
 from handlers.memories import capture, forgetting, references
 from handlers.search import embeddings
 from handlers.search.index import SearchIndex
@@ -123,6 +124,12 @@ async def _export(request: Request) -> Job:
 
 
 async def _map(request: Request) -> Job:
+    async def relink(turn: Turn) -> None:
+        await model_links.start_afresh(turn)
+        turn.reply.tell("relinking" if request.services.reader.can_link else "links_need_no_model")
+
+    if fold(request.argument) in ("rebuild", "重建"):
+        return relink
     return await map_page.prepare(request.user, request.index, request.services.clock())
 
 

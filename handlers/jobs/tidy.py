@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from domain import day, lifecycle
 from domain.memory import Status
 from domain.recurrence import instant, wall_clock
+from handlers.jobs import linking
 from handlers.search import themes
 from handlers.services import Services
 from handlers.work import Work
@@ -38,6 +39,7 @@ async def step(services: Services, zone: ZoneInfo, *, with_copy: bool = False) -
     elif user_id := await upkeep.user_after(state.done_up_to):
         await _age(services, user_id)
         await themes.refresh(services, user_id)
+        await linking.step(services, user_id)
         after = replace(state, done_up_to=user_id)
     elif await database.transact_politely(lambda: upkeep.prune(now)):
         return now

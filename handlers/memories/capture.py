@@ -8,7 +8,7 @@ from domain.buttons import Dismiss, OnMemory
 from domain.memory import Attachment, Evidence, Memory, Sort, Status, Trigger
 from domain.user import Asked
 from handlers.account import limits
-from handlers.memories import fact_versions, receipt
+from handlers.memories import fact_versions, groups, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
 from handlers.wording import memories as wording
@@ -19,6 +19,7 @@ from understanding.commands import Fact, Keep
 from understanding.drafting import Draft
 from understanding.recall.subjects import same_value
 from understanding.text import fold
+from understanding.when.phrase import When
 
 SAME_TIME = timedelta(minutes=1)
 
@@ -35,7 +36,11 @@ def drafted(turn: Turn, command: Keep) -> Draft:
 
 
 async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None:
+    head = await groups.head_for(turn, command)
+    if head is None:
+        command = _with_no_goal(command)
     draft, fact = drafted(turn, command), command.fact or Fact()
+    draft = groups.joined(turn, draft, head, command) if head else draft
     new, rivals = draft.memory, await fact_versions.current(turn, draft.memory, fact.replaces)
     twins = await _with_the_same_words(turn, new) + [old for old in rivals if same_value(old.text, new.text)]
     if twin := next((old for old in twins if _sets_nothing_new(new, old)), None):
@@ -51,6 +56,8 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
     else:
         memory = await _store(turn, await arming.prepared(turn, new, command.conditions), twins)
         await receipt.give(turn, memory, draft.timing, heading=heading, unread=command.unread)
+    if head:
+        groups.own_up(turn, memory, head)
     await people.learn(turn, memory, fact.same_person)
     await _offer_to_stop(turn, fact.affects)
     if not command.label and new.triggers and not draft.timing.problem:
@@ -60,6 +67,12 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
         turn.reply.tell("ask_end")
         turn.reply.offer(Dismiss().button(turn.words("button_no_end")))
         turn.reply.ask(Asked.END, memory=memory)
+
+
+def _with_no_goal(step: Keep) -> Keep:
+    """It is a task like any other. A time that was counted from nothing is asked about."""
+    when = (When(lead=timedelta(minutes=abs(step.tie.minutes))),) if step.tie and not step.when else step.when
+    return replace(step, part_of=None, tie=None, when=when)
 
 
 def _has_no_end(memory: Memory) -> bool:
@@ -115,7 +128,7 @@ async def _with_the_same_words(turn: Turn, new: Memory) -> list[Memory]:
     wanted = _letters(new.text)
     alike = turn.index.sharing_words(new.text, types=[new.type], limit=10)
     same = [key for key in alike if _letters(turn.index.card(key).text) == wanted]
-    return [old for old in await turn.load(*same) if old.is_live]
+    return [old for old in await turn.load(*same) if old.is_live and not old.gathers and old.part_of == new.part_of]
 
 
 def _sets_nothing_new(new: Memory, old: Memory) -> bool:

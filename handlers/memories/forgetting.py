@@ -10,7 +10,7 @@ from handlers.triggers import people, places, sequences
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Work
-from storage import inbox, memories, outbox, undo, upkeep, users
+from storage import groups, inbox, memories, outbox, undo, upkeep, users
 from understanding import keywords
 from understanding.text import pattern
 
@@ -20,6 +20,8 @@ FAIR_MATCH = 0.5  # looser than for closing, since the user is always asked
 
 async def ask_first(work: Work, candidates: list[Memory]) -> None:
     references.ask_which(work, candidates, lambda memory: OnMemory("forget", memory.id), "forget_which")
+    if any(each.gathers for each in candidates):
+        work.reply.tell("forget_takes_members")
 
 
 async def ask_about(turn: Turn, words: str) -> None:
@@ -39,7 +41,10 @@ async def forget(work: Work, doomed: list[Memory]) -> None:
     earlier = await memories.earlier_versions(work.user.id, [memory.id for memory in doomed])
     if earlier:
         work.reply.tell("forgot_versions", numbers=work.words.joined([f"#{each.number}" for each in earlier[:30]]))
-    await erase(work, doomed + earlier)
+    members = await work.load(*await groups.members([each.id for each in doomed if each.gathers], ALL_STATUSES))
+    if members:
+        work.reply.tell("forgot_members", n=len(members))
+    await erase(work, doomed + earlier + members)
 
 
 async def take_back_message(turn: Turn) -> None:

@@ -8,7 +8,7 @@ from domain import lifecycle
 from domain.memory import Memory, Status
 from domain.messages import Incoming
 from domain.user import Dialogue, User
-from handlers.memories import capture, completion, fact_versions, receipt
+from handlers.memories import capture, completion, fact_versions, groups, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
 from storage import inbox
@@ -66,8 +66,11 @@ async def rework(turn: Turn, made: list[Memory], items: list[Keep]) -> None:
 
 
 async def _rewrite(turn: Turn, old: Memory, item: Keep) -> None:
-    draft, (_, *later) = capture.drafted(turn, item), old.evidence
-    new = replace(draft.memory, id=old.id, number=old.number, evidence=(*draft.memory.evidence, *later))
+    draft, (_, *later) = capture.drafted(turn, item if old.part_of else replace(item, part_of=None)), old.evidence
+    for head in await turn.load(old.part_of or 0):
+        draft = groups.joined(turn, draft, head, item)
+    said = (*draft.memory.evidence, *later)
+    new = replace(draft.memory, id=old.id, number=old.number, evidence=said, gathers=old.gathers)
     timing, clock = draft.timing, new.clock
     as_it_stands = replace(new, type=old.type, triggers=old.triggers, open=old.open, status=old.status)
     if old.triggers and new.triggers and item.only_rewords:

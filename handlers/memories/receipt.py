@@ -20,18 +20,25 @@ _SILENT_TYPES = (MemoryType.KNOWLEDGE, MemoryType.THOUGHT, MemoryType.INTENT)
 
 
 async def give(
-    work: Work, memory: Memory, timing: Timing = NO_TIMING, *, heading: str | None = None, unread: str = ""
+    work: Work,
+    memory: Memory,
+    timing: Timing = NO_TIMING,
+    *,
+    heading: str | None = None,
+    unread: str = "",
+    under: str = "",
 ) -> None:
     words = work.words
     lines = [words(heading)] if heading else []
     if timing.problem:
         # The question stands where the time would have.
-        lines += [wording.headline(memory), words(f"ask_{timing.problem.name}")]
+        lines += [wording.headline(memory), *filter(None, [under]), words(f"ask_{timing.problem.name}")]
         work.reply.ask(Asked.WHEN, memory=memory)
         work.reply.say("\n".join(lines), memory)
         work.reply.offer(Dismiss().button(words("button_neither")))
         return
     lines.append(wording.in_full(memory, words))
+    lines += [words("part_of", label=wording.label(head)) for head in await work.load(memory.part_of or 0)]
     if not heading and memory.type in _SILENT_TYPES and all(each.implied for each in memory.triggers):
         lines.append(words(f"kept_{memory.type}"))
     if memory.valid_until and memory.is_live:
@@ -47,7 +54,7 @@ async def give(
         lines.append(words("no_thirtieth"))
     if timing.triggers and not work.user.zone_chosen:
         lines.append(words("zone_not_set", city=words.city(work.user.zone_name)))
-    work.reply.say("\n".join(dict.fromkeys(lines)), memory)
+    work.reply.say("\n".join(filter(None, [*dict.fromkeys(lines), under])), memory)
     own_up(work, memory, timing, unread)
 
 

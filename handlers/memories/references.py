@@ -7,6 +7,7 @@ from domain import day
 from domain.buttons import Dismiss, Press
 from domain.memory import LIVE, TASK_TYPES, Memory, MemoryType, Status
 from domain.user import Asked
+from handlers.memories import groups
 from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
@@ -33,6 +34,9 @@ async def find(
         case Search(words):
             found = await named(turn, words, types, statuses)
             return Meant(found, is_settled=len(found) == 1)
+        case Selection(group=name) if name:
+            members = await turn.load(*await groups.open_in(turn, await groups.named(turn, name, loosely=True), name))
+            return Meant([each for each in members if each.number not in targets.sparing])
         case Selection():
             found = _selected(turn, targets, await memories.of_types(turn.user.id, agenda.REMINDER_TYPES, statuses))
             return Meant(found, is_settled=len(found) == 1 or not targets.means_one)
@@ -57,7 +61,9 @@ async def named(
 def _selected(work: Work, selection: Selection, reminders: list[Memory]) -> list[Memory]:
     period, zone, now = selection.period, work.user.zone, work.now
     reminders = [
-        each for each in reminders if each.number not in selection.sparing and not day.has_passed(each, zone, now)
+        each
+        for each in reminders
+        if not (each.number in selection.sparing or each.is_only_listed or day.has_passed(each, zone, now))
     ]
     if selection.overdue:
         reminders = [each for each in reminders if day.has_slipped(each, zone, now)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from domain import lifecycle, single_times
+from domain import groups, lifecycle, single_times
 from domain.memory import Memory, Outcome, Trigger, TriggerKind, Urgency
 from domain.user import Asked
 from handlers.memories import amending, receipt
@@ -94,7 +94,8 @@ async def _move_whole(turn: Turn, memory: Memory, old: Standing | None, command:
         stays = old and len(command.when) <= 1 and not any(each.repeats for each in command.when)
         others = [each for each in memory.triggers if old and stays and each not in old.triggers]
         coming = tuple(each for each in others if each.kind is TriggerKind.TIME and each.next_at and not each.implied)
-        new = lifecycle.with_triggers(new, (*conditions, *timing.triggers, *coming))
+        on_meeting = (each for each in memory.triggers if each.kind is TriggerKind.PERSON and each.implied)
+        new = groups.untied(lifecycle.with_triggers(new, (*conditions, *timing.triggers, *coming, *on_meeting)))
         if new.repeats and memory.open and memory.open.snoozed:  # a dose that was put off is still to be taken
             new = replace(new, open=memory.open)
     await amending.save(turn, memory, amending.relabelled(turn, new, command.label, command.quote), timing, command)
@@ -176,7 +177,7 @@ async def move(work: Work, memory: Memory, to: datetime) -> None:
             )
             for each in own
         )
-        moved = lifecycle.with_triggers(memory, (*others, *shifted))
+        moved = groups.untied(lifecycle.with_triggers(memory, (*others, *shifted)))
         await receipt.give(work, await work.change(memory, moved), heading="changed")
 
 

@@ -6,11 +6,15 @@ from dataclasses import replace
 from domain import lifecycle
 from domain.memory import Memory, Status
 from handlers.account import habits, settings
+from handlers.reply import Reply
 from handlers.triggers import places
+from handlers.wording import agenda
 from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import occurrences, pieces, undo
 from storage.undo import Change
+
+MOST_TOLD = 8  # one by one
 
 
 async def take_back(work: Work, step: int | None = None) -> None:
@@ -23,6 +27,9 @@ async def take_back(work: Work, step: int | None = None) -> None:
         work.reply.tell("cannot_undo_forget")
         return
     work.reply.tell("undone")
+    told, is_long = work.reply, sum(each.after is not None for each in changes) > MOST_TOLD
+    if is_long:
+        work.reply = Reply(told.words)
     for change in reversed(changes):
         if change.zone_before:
             await settings.set_zone(work, change.zone_before, undoable=False)
@@ -35,6 +42,20 @@ async def take_back(work: Work, step: int | None = None) -> None:
             await _take_out(work, change.imported)
         for current in await work.load(change.after.id) if change.after else ():
             await _restore(work, current, change)
+    if is_long:
+        work.reply = told
+        await _list(work, changes)
+
+
+async def _list(work: Work, changes: list[Change]) -> None:
+    """How they now stand, in place of a receipt for each."""
+    ids = list(dict.fromkeys(each.after.id for each in changes if each.after))
+    shown = await work.load(*ids[: 2 * MOST_TOLD])
+    lines = [
+        agenda.brief_line(each, work.words) if each.is_live else wording.with_date_said(each, work.words, whole=False)
+        for each in shown
+    ]
+    work.reply.say(work.words.listed(lines, len(ids)), *shown)
 
 
 async def take_back_changes(work: Work, memory_ids: Collection[int]) -> None:

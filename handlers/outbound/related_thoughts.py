@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from domain.links import SEEN_BY_A_MODEL, joined_to
 from domain.memory import Memory
 from domain.ranking import timeliness
 from domain.user import User
-from storage import cards, memories
+from storage import cards, links, memories
 from storage.cards import Card
 from understanding.keywords import words_in_common
 
@@ -33,7 +34,13 @@ async def related(user: User, rung: Sequence[Memory], now: datetime) -> list[Mem
     fitting = [pair for pair in scored if pair[0] >= RELATED[1]]
     fitting = fitting or [pair for pair in [max(scored, key=lambda pair: pair[0])] if pair[0] >= RELATED[0]]
     fitting.sort(key=lambda pair: timeliness(pair[0], now - pair[1].said_at), reverse=True)
-    return await memories.load(user.id, [card.id for _, card in fitting[: len(RELATED)]])
+    ids = [card.id for _, card in fitting]
+    if (
+        len(ids) == 1 and fitting[0][0] >= RELATED[1]
+    ):  # a thought that surely belongs may bring one that a model joined to it
+        joined = joined_to(ids[0], await links.of(user.id, SEEN_BY_A_MODEL))
+        ids += [each.id for each in rested if each.id in joined]
+    return await memories.load(user.id, ids[: len(RELATED)])
 
 
 async def mark_shown(user: User, ids: Sequence[int], now: datetime) -> User:

@@ -1,4 +1,4 @@
-"""The links between a user's memories, derived from their vectors."""
+"""The links between a user's memories, derived from their vectors, with those that a model saw."""
 
 import asyncio
 from collections import Counter
@@ -28,9 +28,13 @@ def _derived(found: list[Card]) -> list[Link]:
 
 
 async def links_of(user: User) -> list[Link]:
+    return links.with_seen(await _by_likeness(user), await stored_links.of(user.id, links.SEEN_BY_A_MODEL))
+
+
+async def _by_likeness(user: User) -> list[Link]:
     """Those of the last pass if nothing has changed since, and otherwise derived afresh."""
     if user.linked_revision == user.revision:
-        return await stored_links.of(user.id)
+        return await stored_links.of(user.id, stored_links.DERIVED)
     found = [card async for page in cards.changed_since(user.id, -1) for card in page]
     return await asyncio.to_thread(_derived, found)
 
@@ -39,12 +43,13 @@ async def refresh(services: Services, user_id: int) -> None:
     seen = await users.get(user_id)
     if seen is None or seen.linked_revision == seen.revision:
         return
-    derived = await links_of(seen)
+    derived = await _by_likeness(seen)
 
     async def save() -> None:
         user = await users.lock(user_id)
         if user and user.erasures == seen.erasures:
-            await stored_links.replace_all(user_id, derived)
+            await stored_links.remove(user_id, stored_links.DERIVED)
+            await stored_links.add(user_id, derived)
             await users.save(replace(user, linked_revision=seen.revision))
 
     await services.database.transact(save)

@@ -9,7 +9,7 @@ from domain.memory import Reason, Trigger, TriggerKind
 from domain.messages import Location
 from domain.user import Asked, User
 from handlers.account import settings
-from handlers.triggers import places, ringing
+from handlers.triggers import places, ringing, wishes
 from handlers.triggers.arming import STILL_THERE
 from handlers.turn import Turn
 from handlers.work import Result, Work
@@ -17,7 +17,7 @@ from storage import memories
 from storage import places as stored_places
 from storage.database import Topic, touch
 from understanding.checks import LONGEST_NAME
-from understanding.places.names import PlaceName
+from understanding.places.names import PlaceName, kind_at
 from understanding.when.zones import zone_at
 
 SHOPS_REST = timedelta(hours=2)  # "any pharmacy" does not ring at each one along a street
@@ -111,6 +111,8 @@ async def _move_to(work: Work, fix: Fix, fences: Fences, inside: frozenset[int],
     entered = inside - before.inside if before.is_known(work.now) else inside
     if crossed := [fences.places[key] for key in entered | (before.inside - inside) if key in fences.places]:
         await _cross(work, fences, crossed, reason)
+        for place in (each for each in crossed if each.id in inside and each.origin is Origin.SAVED):
+            await wishes.at(work, place.name, Reason.GUESSED if reason is Reason.CROSSING else reason)
 
 
 async def _search_around(work: Work, fences: Fences, area: Point) -> None:
@@ -153,6 +155,8 @@ def _has_just_rung(trigger: Trigger, its_places: list[Place], now: datetime) -> 
 async def reported(work: Work, place: str, *, leaving: bool) -> None:
     """The user says that they are at a place, or leaving it. Their word needs no saved place."""
     said, here = PlaceName.of(place), work.user.whereabouts
+    kind = None if leaving else kind_at(place)
+    _update(work, told=kind and kind.key, told_at=kind and work.now)
     if not leaving:
         ids = {each.id for each in await stored_places.of(work.user.id) if PlaceName.of(each.name).key == said.key}
         _update(work, inside=here.inside | ids if not here.is_shared(work.now) else here.inside)

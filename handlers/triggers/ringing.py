@@ -40,15 +40,22 @@ async def waiting_on(work: Work, kind: TriggerKind, fits: Callable[[Trigger], bo
     ]
 
 
+def is_resting(memory: Memory, now: datetime) -> bool:
+    has_come_up = any(each.fired_at and now - each.fired_at < INTENT_RESTS for each in memory.triggers)
+    return memory.type is MemoryType.INTENT and has_come_up
+
+
 async def ring(work: Work, memory: Memory, trigger: Trigger, reason: Reason, *, undoable: bool = False) -> None:
     """Rings now, or after its delay. If this is not its moment, it stays armed."""
     user, now = work.user, work.now
-    is_resting = (
-        memory.type is MemoryType.INTENT and trigger.fired_at is not None and now - trigger.fired_at < INTENT_RESTS
-    )
     is_night = user.quiet.hold(now.astimezone(user.zone).time())
     is_dropped = is_night and verdict_in_quiet_hours(memory, reason, timedelta()) is Verdict.DROP
-    if memory.id in work.set_off or is_resting or is_dropped or not lifecycle.counts_today(trigger, user.zone, now):
+    if (
+        memory.id in work.set_off
+        or is_resting(memory, now)
+        or is_dropped
+        or not lifecycle.counts_today(trigger, user.zone, now)
+    ):
         return
     work.set_off.add(memory.id)
     if trigger.delay:

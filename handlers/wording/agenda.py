@@ -31,7 +31,15 @@ def _details(memory: Memory, words: Words, moment: datetime | None) -> list[str]
 def line(memory: Memory, words: Words, moment: datetime | None = None, *, whole: bool = False) -> str:
     if not _has_a_schedule(memory):
         return wording.with_date_said(memory, words, whole=whole)
-    return f"{wording.headline(memory, whole=whole)}\n     {' · '.join(_details(memory, words, moment))}"
+    return "\n     ".join(
+        filter(None, [wording.headline(memory, whole=whole), " · ".join(_details(memory, words, moment))])
+    )
+
+
+def item(memory: Memory, words: Words) -> str:
+    """Of a checklist."""
+    details = [] if day.has_no_time(memory) else _details(memory, words, None)
+    return " · ".join([f"☐ {wording.label(memory)}", *details])
 
 
 def brief_line(memory: Memory, words: Words) -> str:

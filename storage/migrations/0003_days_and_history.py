@@ -1,5 +1,6 @@
 from tortoise import fields, migrations
 from tortoise.fields.base import OnDelete
+from tortoise.indexes import Index
 from tortoise.migrations import operations as ops
 
 from storage.tables import Instant
@@ -43,6 +44,10 @@ class Migration(migrations.Migration):
             name="paused_until",
             field=Instant(null=True, db_index=True, auto_now=False, auto_now_add=False),
         ),
+        ops.AddField(model_name="MemoryRow", name="gathers", field=fields.CharField(null=True, max_length=16)),
+        ops.AddField(model_name="MemoryRow", name="part_of", field=fields.BigIntField(null=True)),
+        ops.AddIndex(model_name="MemoryRow", index=Index(fields=["user_id", "gathers"])),
+        ops.AddIndex(model_name="MemoryRow", index=Index(fields=["part_of", "status"])),
         ops.AddField(
             model_name="OccurrenceRow",
             name="answered_at",

@@ -20,10 +20,15 @@ from understanding.when.scan import find, phrases
 
 Changed = Reschedule | Snooze | Complete | Skip | Cancel | Forget | Pause | Resume | Amend
 _OF_ANY_MEMORY = (Act.CANCEL, Act.FORGET, Act.RENAME, Act.PAUSE, Act.RESUME)
+SURELY_THAT_THOUGHT = 0.7
 
 
 def pointed_at(thing: Thing, act: Act, situation: Situation) -> Pointed:
-    return point(thing, act, situation, lambda memory: act in _OF_ANY_MEMORY or memory.type in TASK_TYPES)
+    def fits(memory: Memory) -> bool:
+        is_taken_up = act in (Act.DONE, Act.MOVE) and thing.means.get(memory.number or 0, 0) >= SURELY_THAT_THOUGHT
+        return act in _OF_ANY_MEMORY or memory.type in TASK_TYPES or (memory.type is MemoryType.THOUGHT and is_taken_up)
+
+    return point(thing, act, situation, fits)
 
 
 def command(thing: Thing, act: Act, pointed: Pointed, situation: Situation) -> Changed:
@@ -33,7 +38,15 @@ def command(thing: Thing, act: Act, pointed: Pointed, situation: Situation) -> C
         case Act.MOVE | Act.ONCE | Act.SNOOZE | Act.WARN:
             change = _move(_with_the_new_time(thing, memory, situation), act, memory)
         case Act.DONE:
-            change = Complete(remaining=_left(thing, memory), done_on=_done_on(thing), is_named=pointed.is_named)
+            is_told = (
+                bool(thing.named) and memory is not None and memory.type in (MemoryType.INTENT, MemoryType.THOUGHT)
+            )
+            change = Complete(
+                remaining=_left(thing, memory),
+                done_on=_done_on(thing),
+                episode=thing.quote * is_told,
+                is_named=pointed.is_named,
+            )
         case Act.SKIP | Act.CANCEL | Act.PAUSE:
             change = _stop(thing, act, memory, situation)
         case Act.FORGET:
@@ -195,7 +208,7 @@ def _amend(thing: Thing, act: Act, memory: Memory | None) -> Amend:
 def _renamed(thing: Thing, old: str) -> str:
     """New words take the place of those that the user names. A detail is added, so that nothing said before is lost."""
     new = " ".join(thing.words(Role.NEW))
-    if not new or cue("retitles").search(thing.folded):
+    if not new or thing.group or cue("retitles").search(thing.folded):
         return new
     if swap := cue("instead_of").search(thing.folded):
         at = fold(old).find(swap["old"])

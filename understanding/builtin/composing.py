@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from domain.memory import TASK_TYPES, Memory, MemoryType, TriggerKind
 from domain.user import Asked
 from understanding.activities import same_activity
-from understanding.builtin import changing, habits, keeping, plain
+from understanding.builtin import changing, grouping, habits, keeping, plain
 from understanding.builtin.cues import cue
 from understanding.builtin.pointing import LIKELY, Pointed
 from understanding.builtin.tags import Act, Role
@@ -21,6 +21,7 @@ from understanding.commands import (
     Complete,
     Condition,
     Forget,
+    Gather,
     Keep,
     Nothing,
     Pause,
@@ -63,6 +64,7 @@ _SEEKS = {
     Act.AGENDA: Seeks.AGENDA,
     Act.OVERDUE: Seeks.OVERDUE,
     Act.AWAITED: Seeks.WAITING,
+    Act.CHOOSE: Seeks.CHOICE,
     Act.WISHES: Seeks.WISHES,
     Act.THOUGHTS: Seeks.THOUGHTS,
     Act.SAID: Seeks.SAID,
@@ -162,7 +164,9 @@ def _is_better_than_nothing(other: Candidate, thing: Thing) -> bool:
     """Chatter is short, and a question that is looked up in vain costs nothing."""
     is_long = len(thing.quote.encode()) >= LONGER_THAN_CHATTER
     is_cheap = isinstance(other.command, Ask) or (is_long and _is_a_note(other.command))
-    return isinstance(other.command, Keep | Ask) and other.chance >= (WORTH_OFFERING if is_cheap else WORTH_KEEPING)
+    return isinstance(other.command, Keep | Gather | Ask) and other.chance >= (
+        WORTH_OFFERING if is_cheap else WORTH_KEEPING
+    )
 
 
 def _would_lose_it(command: Command, thing: Thing) -> bool:
@@ -189,6 +193,8 @@ def _is_worth_offering(other: Command, taken: Command) -> bool:
         return bool(other.targets) and not isinstance(other, Forget)
     if isinstance(other, Report):
         return bool(other.sets_off)
+    if isinstance(other, Gather):
+        return bool(other.items) and not isinstance(taken, Keep)
     if isinstance(other, Keep):
         return bool(other.label) and (not _is_a_note(other) or isinstance(taken, Keep | Change))
     return False  # Undo is the way to change nothing
@@ -204,6 +210,8 @@ def _reading(thing: Thing, act: Act, situation: Situation) -> tuple[Command, Poi
             return keeping.fact(thing, act, situation), None
         case Act.REPORT:
             return _report(thing, situation), None
+        case _ if act in grouping.ACTS:
+            return grouping.command(thing, act, situation), None
         case _ if act in _SEEKS:
             return _question(thing, act, situation), None
         case Act.ZONE if thing.words(Role.AT):
@@ -270,6 +278,7 @@ def _report(thing: Thing, situation: Situation) -> Command:
     told = keeping.conditions(thing) or keeping.conditions(plain.as_report(thing.quote))
     if told:
         met = [each for each in met if _may_meet(told[0], each, thing, met)]
+        met += _wishes(thing, situation, SURE_ANSWER) if told[0].kind is TriggerKind.LOCATION else []
         return Report(
             quote=thing.quote, kind=told[0].kind, words=told[0].words, leaving=told[0].leaving, sets_off=numbers_of(met)
         )
@@ -280,6 +289,11 @@ def _report(thing: Thing, situation: Situation) -> Command:
             quote=thing.quote, kind=awaited.kind, words=awaited.words, leaving=awaited.leaving, sets_off=numbers_of(met)
         )
     return Report(quote=thing.quote, kind=TriggerKind.SEQUENCE, words=thing.named or thing.quote)
+
+
+def _wishes(thing: Thing, situation: Situation, chance: float) -> list[Memory]:
+    wishes = (each for each in situation.memories if each.type is MemoryType.INTENT)
+    return [each for each in wishes if thing.means.get(each.number or 0, 0) >= chance]
 
 
 def _may_meet(told: Condition, memory: Memory, thing: Thing, likely: list[Memory]) -> bool:
@@ -341,6 +355,9 @@ def _question(thing: Thing, act: Act, situation: Situation) -> Ask:
     given = tuple(int(match["number"]) for match in cue("number").finditer(thing.folded))
     ranked = sorted(thing.means, key=lambda number: -thing.means[number])
     likely = tuple(number for number in ranked if thing.means[number] >= SURE_ANSWER)
+    if kind is Seeks.CHOICE:
+        unfit = tuple(number for number in ranked if thing.means[number] < NO_ANSWER)
+        return Ask(quote=thing.quote, kind=kind, answers=numbers_of(_wishes(thing, situation, LIKELY)), ruled_out=unfit)
     looks_up = kind in (Seeks.FACT, Seeks.HISTORY)
     is_about_all = kind is Seeks.HISTORY and bool(cue("got_done").search(thing.folded))
     # The model has learned to compare within one language.

@@ -11,7 +11,7 @@ from understanding.builtin.cues import cue
 from understanding.builtin.emoji import emoji_for
 from understanding.builtin.pointing import LIKELY, POSSIBLE
 from understanding.builtin.tags import Act, Flag, Role
-from understanding.builtin.things import EDGES, Thing, names_in, trimmed, without
+from understanding.builtin.things import EDGES, Thing, doers_in, names_in, trimmed, without
 from understanding.commands import PREVIOUS, Condition, Fact, Keep, Nature
 from understanding.recall.clues import belongs_to_another
 from understanding.situation import Situation
@@ -46,6 +46,8 @@ def task(thing: Thing, act: Act = Act.TASK) -> Keep:
         thing = _less_a_time_that_describes(thing)
         when = tuple(_daily_in_a_course(each, thing) for each in thing.time.whens)
     label, waits_on, people = label_of(thing), conditions(thing), people_in(thing)
+    if act is Act.WAITING or cue("asks_someone").match(fold(label)):
+        people = tuple(dict.fromkeys([*doers_in(thing.text)[:1], *people]))
     if act is Act.WISH and not any(each.clocks for each in when):
         label, when = (label if waits_on else stated(thing)), ()  # 明年想学琴 sets no alarm
     if cue("ends_then").search(thing.folded):

@@ -27,6 +27,7 @@ _FORMS = _ORDERS | {
 }
 _ROLES = {
     "what": Role.LABEL,
+    "in": Role.IN,
     "to": Role.TIME,
     "later": Role.LATER,
     "at": Role.AT,
@@ -60,6 +61,12 @@ def _thing(text: str, situation: Situation) -> Thing:
     folded = fold(text)
     if cue("brief").search(folded):
         return Thing(text=text, acts={Act.NOBRIEF if cue("switches_off").search(folded) else Act.BRIEF: 1.0})
+    if asked := cue("asks_for_a_list").fullmatch(folded):
+        return Thing(text=text, acts={Act.LEFT: 1.0}, marks=tuple(_groups(asked)))
+    if (listed := cue("adds_to_a_list").fullmatch(folded)) and not find(text):
+        start, end = listed.span("items")
+        items = ((Role.LABEL, each.span("item")) for each in cue("plain_item").finditer(folded, start, end))
+        return Thing(text=text, acts={Act.LIST: 1.0}, marks=(*_groups(listed), *items))
     if cue("question").search(folded):
         return _question(text)
     for name, act in _FORMS.items() if not cue("remind").search(folded) or cue("stop_reminding").search(folded) else ():

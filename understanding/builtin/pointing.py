@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from domain import lifecycle
-from domain.memory import Memory
+from domain.memory import Grouping, Memory
 from domain.recurrence import next_firing
 from domain.user import Asked
+from understanding import groups
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Flag, Role
-from understanding.builtin.things import Thing, names_in
+from understanding.builtin.things import Thing, doers_in, names_in
 from understanding.commands import Search, Selection, Targets
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.people import same_name
@@ -43,6 +44,8 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
         shown = situation.replied_to or situation.last_shown
         return Pointed(shown[position - 1 if position > 0 else position :][:1])
     name, days = _name(thing), thing.periods(Role.WHICH)
+    if thing.group and not name:
+        return _a_group(thing, act, situation)
     if Flag.ALL in thing.flags and not name:
         return _all(thing, act, days, situation)
     if act is Act.RESUME and name:
@@ -69,9 +72,25 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
     return _by_context(thing, act, situation, fits)
 
 
+def _a_group(thing: Thing, act: Act, situation: Situation) -> Pointed:
+    """The list itself, or all that is on it."""
+    head = groups.named(thing.group, [(each.text, each) for each in situation.memories if each.gathers], loosely=True)
+    is_about_items = act is Act.DONE or (Flag.ALL in thing.flags and not cue("drops_a_list").search(thing.folded))
+    if head and not (is_about_items and head.gathers is Grouping.LIST):
+        return Pointed(numbers_of([head]))
+    if head or Flag.ALL in thing.flags:
+        return Pointed(Selection(group=thing.group, sparing=numbers_of(_spared(thing, situation))))
+    return Pointed(Search(thing.group))
+
+
+def _spared(thing: Thing, situation: Situation) -> list[Memory]:
+    names = [part for words in thing.words(Role.BUT) for part in _parts(words)]
+    return [each for each in situation.memories if any(share_found(name, each.text) >= 0.5 for name in names)]
+
+
 def _all(thing: Thing, act: Act, days: tuple[Period, ...], situation: Situation) -> Pointed:
     names = [part for words in thing.words(Role.BUT) for part in _parts(words)]
-    spared = [each for each in situation.memories if any(share_found(name, each.text) >= 0.5 for name in names)]
+    spared = _spared(thing, situation)
     everything = Selection(overdue=bool(cue("overdue").search(thing.folded)), sparing=numbers_of(spared))
     is_sure = len(spared) >= len(names)
     if act in (Act.PAUSE, Act.RESUME) or (act is Act.SKIP and thing.spans(Role.TIME) and not everything.overdue):
@@ -136,7 +155,9 @@ def _chances(thing: Thing, name: str, candidates: list[Memory], on_the_day: list
             chance = max(chance, LIKELY * is_its_label, likeliest - CLEAR_LEAD / 2 if holders[1:] else likeliest)
         elif holders and holds[memory.id] < best - CLEAR_LEAD and (name or chance < OUTWEIGHS_A_VERB):
             chance *= 0.4
-        if _is_anothers(name, memory):
+        if memory.waiting and thing.act is Act.DONE and _is_from_another(thing.text, memory):
+            chance = 0
+        elif _is_anothers(name, memory):
             chance = min(thing.means.get(memory.number or 0, 0), LIKELY - POSSIBLE)
         if on_the_day:
             chance = max(chance, LIKELY * (not name)) if memory in on_the_day else chance * (0.5 if name else 0)
@@ -148,6 +169,14 @@ def _is_anothers(name: str, memory: Memory) -> bool:
     """小李's report is not 小王's, however many words they share."""
     named, own = (set(map(fold, names_in(each))) for each in (name, memory.text))
     return bool(named and own) and not any(same_name(one, other) for one in named for other in own)
+
+
+def _is_from_another(news: str, awaited: Memory) -> bool:
+    senders = doers_in(news)
+    is_theirs = any(fold(name) in fold(news) for name in awaited.people) or any(
+        fold(each) in fold(awaited.all_words) for each in senders
+    )
+    return bool(senders and awaited.people) and not is_theirs
 
 
 def _likeliest(thing: Thing, chances: dict[int, float], *, is_named: bool) -> Pointed | None:

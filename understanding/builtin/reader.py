@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from domain.memory import TASK_TYPES, Memory
+from domain.memory import TASK_TYPES, Memory, MemoryType
 from domain.user import Asked
-from understanding.builtin import closed, plain, schedules
+from understanding.builtin import closed, lines, plain, schedules
 from understanding.builtin.composing import NEW_TASKS, compose
 from understanding.builtin.cues import cue
 from understanding.builtin.pointing import LIKELY
@@ -33,12 +33,15 @@ _LISTED = {
     "since_done": Flag.AGAIN,
     "round_the_clock": Flag.URGENT,
 }
-_SEEKS_A_MEMORY = (Act.MOVE, Act.ONCE, Act.DONE, Act.SKIP, Act.CANCEL)
+_SEEKS_A_MEMORY = (Act.MOVE, Act.ONCE, Act.DONE, Act.SKIP, Act.CANCEL, Act.STEP)
 _ADDS_TO_A_TASK = (*NEW_TASKS, Act.WARN, Act.NAG, Act.ALSO, Act.END, Act.CHAT, Act.SNOOZE)
 
 
 def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
     text = situation.text
+    alone = Situation(text="", said_at=situation.said_at, zone=situation.zone, day_first=situation.day_first)
+    if "\n" in text and (pasted := lines.read(text, lambda line: read(replace(alone, text=line), tagger))):
+        return pasted
     if len(text) > LONGEST_READ:
         return (note(text),)
     if known := closed.read(situation):
@@ -121,8 +124,9 @@ def _tagged(situation: Situation, tagger: Tagger) -> list[Thing]:
     ordered = list({memory.id: memory for memory in (*in_view[: SHOWN_AT_ONCE - 1], *situation.memories)}.values())
     things = tagger.tag(situation.text, _shown(ordered[:SHOWN_AT_ONCE], situation))
     unseen = ordered[SHOWN_AT_ONCE:]
-    if any(thing.act is Act.REPORT for thing in things):
-        unseen = [each for each in unseen if each.conditions]
+    if any(thing.act in (Act.REPORT, Act.CHOOSE) for thing in things):
+        wishes = [each for each in unseen if each.type is MemoryType.INTENT and not each.conditions]
+        unseen = [each for each in unseen if each.conditions and things[0].act is not Act.CHOOSE] + wishes
     elif any(thing.act in _SEEKS_A_MEMORY and max(thing.means.values(), default=0) < LIKELY for thing in things):
         unseen = [each for each in unseen if each.type in TASK_TYPES]
     else:
@@ -143,7 +147,8 @@ def _state(memory: Memory, situation: Situation) -> State:
         return State.RANG
     if memory.conditions:
         return State.WAITS
-    if memory.type not in TASK_TYPES or not memory.triggers:
+    is_a_wish = memory.type is MemoryType.INTENT and not (memory.clock or memory.people)
+    if memory.type not in TASK_TYPES or is_a_wish or not (memory.triggers or memory.is_only_listed):
         return State.FACT
     is_last = memory.number in (situation.replied_to or numbers_of(situation.in_focus))
     return State.LAST if is_last else State.OPEN

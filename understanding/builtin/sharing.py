@@ -2,11 +2,24 @@
 
 from dataclasses import replace
 
-from domain.memory import Urgency
+from domain.memory import Grouping, Urgency
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Role
 from understanding.builtin.things import Thing
-from understanding.commands import Cancel, Change, Command, Complete, Keep, Nothing, Skip, Snooze, Unsure
+from understanding.commands import (
+    Cancel,
+    Change,
+    Command,
+    Complete,
+    Gather,
+    Group,
+    Keep,
+    Nature,
+    Nothing,
+    Skip,
+    Snooze,
+    Unsure,
+)
 from understanding.situation import Situation
 from understanding.text import fold
 from understanding.when.clocks import as_time, clock_readings, readings
@@ -21,7 +34,9 @@ def shared(things: list[Thing], commands: list[Command], situation: Situation) -
     commands = list(commands)
     for at in range(1, len(commands)):
         before, this = _likeliest(commands[at - 1]), _likeliest(commands[at])
-        if isinstance(before, Keep) and isinstance(this, Keep):
+        if isinstance(this, Keep) and (goal := _goal_of(this, commands[:at])):
+            commands[at] = _with(commands[at], replace(this, part_of=goal))
+        elif isinstance(before, Keep) and isinstance(this, Keep):
             if cue("points_back").fullmatch(fold(this.label)):  # "take it" alone would be a riddle when it rings
                 this = replace(this, label=f"{this.label} ({before.label})")
             commands[at - 1] = _with(commands[at - 1], _with_the_repeat_of(before, this))
@@ -51,6 +66,12 @@ def shared(things: list[Thing], commands: list[Command], situation: Situation) -
         elif isinstance(before, Snooze) and isinstance(this, Keep) and cue("alongside").search(things[at].folded):
             commands[at] = _with(commands[at], replace(this, when=this.when or before.when))
     return commands
+
+
+def _goal_of(keep: Keep, earlier: list[Command]) -> Group | None:
+    """A step, or work that is handed over, is part of the project that the message began with."""
+    plans = [each for each in map(_likeliest, earlier) if isinstance(each, Gather) and each.kind is Grouping.PROJECT]
+    return plans[-1].group if plans and (keep.part_of or keep.nature is Nature.WAITING) else None
 
 
 def _likeliest(command: Command) -> Command:

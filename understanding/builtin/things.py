@@ -53,6 +53,11 @@ class Thing:
         """The words that name what is meant or asked about."""
         return " ".join(self.words(Role.LABEL))
 
+    @property
+    def group(self) -> str:
+        """The name of the list or project that it speaks of."""
+        return next(iter(self.words(Role.IN)), "")
+
     @cached_property
     def time(self) -> Marked:
         return self.read_time(after_a_ping=False)
@@ -102,6 +107,12 @@ def _whens(words: str) -> tuple[When, ...]:
 
 def names_in(text: str) -> list[str]:
     return [text[slice(*match.span("name"))] for match in cue("person").finditer(keep_case(text))]
+
+
+def doers_in(text: str) -> list[str]:
+    """Those to whom work is handed, or from whom it comes."""
+    found = [text[slice(*match.span("name"))] for match in cue("doer").finditer(keep_case(text))]
+    return [name for name in dict.fromkeys([*found, *names_in(text)]) if not cue("no_doer").fullmatch(fold(name))]
 
 
 def trimmed(text: str) -> str:

@@ -11,6 +11,7 @@ from understanding.commands import (
     Change,
     Choice,
     Command,
+    Gather,
     Keep,
     Nothing,
     Report,
@@ -45,7 +46,7 @@ def guarded(command: Command, situation: Situation, *, is_second_try: bool) -> C
     if isinstance(command, Ask):
         passed_over = (number for number in numbers_of(situation.memories) if number not in command.answers)
         return replace(command, ruled_out=tuple(passed_over))
-    if isinstance(command, Keep | Reschedule | Snooze | Amend):
+    if isinstance(command, Keep | Gather | Reschedule | Snooze | Amend):
         said = fold(situation.text)
         for when in command.add_when if isinstance(command, Amend) else command.when:
             if not any(word in said for word in fold(when.words or "").split()):

@@ -64,13 +64,20 @@ class LlmReader:
     async def _attempt(
         self, messages: list[Any], situation: Situation, deadline: float, *, is_second_try: bool = False
     ) -> tuple[Command, ...]:
-        completion = await self._complete(messages, deadline)
-        choice = next(iter(getattr(completion, "choices", None) or ()), None)
-        content = getattr(getattr(choice, "message", None), "content", None)
-        if choice is None or not isinstance(content, str) or choice.finish_reason == "length":
-            raise Unusable("the answer is empty or cut off")
-        commands = check(commands_in(content), situation)
+        commands = check(commands_in(_content_of(await self._complete(messages, deadline))), situation)
         return tuple(guarded(each, situation, is_second_try=is_second_try) for each in commands)
+
+    async def ask(self, prompt: str, data: str) -> str:
+        """For work that nobody waits on: one call, with no schema."""
+        messages = [{"role": "system", "content": prompt}, {"role": "user", "content": data}]
+        options = {name: value for name, value in self._options.items() if name != "response_format"}
+        try:
+            async with asyncio.timeout(self._deadline):
+                return _content_of(await self._call(messages, options))
+        except Unusable as problem:
+            raise ModelFailed(str(problem)) from None
+        except (TimeoutError, openai.OpenAIError, ValueError) as error:
+            raise ModelFailed(explain(error)) from error
 
     async def _complete(self, messages: list[Any], deadline: float) -> Any:
         """A change of options is remembered only if the server asked for it by name, and then answered."""
@@ -113,6 +120,14 @@ class LlmReader:
         # A server with one model, such as llama.cpp's, answers to any name.
         is_known = len(names) <= 1 or any(self.model in name for name in names)
         return None if is_known else f"the server has no model of that name (it has {', '.join(sorted(names)[:5])})"
+
+
+def _content_of(completion: Any) -> str:
+    choice = next(iter(getattr(completion, "choices", None) or ()), None)
+    content = getattr(getattr(choice, "message", None), "content", None)
+    if choice is None or not isinstance(content, str) or choice.finish_reason == "length":
+        raise Unusable("the answer is empty or cut off")
+    return content
 
 
 def _joined(first: dict[str, str], second: dict[str, str]) -> dict[str, str]:

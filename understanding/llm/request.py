@@ -46,6 +46,8 @@ def _memory(memory: Memory, situation: Situation) -> dict[str, Any]:
             "label": memory.text[:LONGEST_SHOWN],
             "schedule": situation.schedules.get(memory.number or 0),
             "ringing": bool(memory.open),
+            "is": memory.gathers,
+            "part_of": next((each.number for each in situation.memories if each.id == memory.part_of), None),
             "subject": memory.subject,
             "attribute": memory.attribute,
         }

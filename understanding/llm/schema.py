@@ -91,11 +91,15 @@ def _filled_in(value: Any) -> Any:
     return clean(value) if isinstance(value, str) else value
 
 
-def commands_in(content: str) -> tuple[Command, ...]:
+def json_in(content: str) -> Any:
     """Thinking before the answer, and a code fence around it, are ignored."""
     content = content.rpartition("</think>")[2]
+    return json.loads(content[content.find("{") : content.rfind("}") + 1])
+
+
+def commands_in(content: str) -> tuple[Command, ...]:
     try:
-        answer = _ANSWER.model_validate(_filled_in(json.loads(content[content.find("{") : content.rfind("}") + 1])))
+        answer = _ANSWER.model_validate(_filled_in(json_in(content)))
     except (ValueError, RecursionError):
         raise Unusable("the answer is not JSON of the right shape") from None
     commands: tuple[Command, ...] = vars(answer)["commands"]

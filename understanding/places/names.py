@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from re import escape, search
 
 from understanding.text import fold, has_han, holds_word, pattern
 
@@ -14,6 +15,10 @@ _AROUND = pattern(
 _BEFORE_A_PLACE = pattern(r"\b(?:at|from|to) (?:the )?|[在去从]")
 _SOMEONES = pattern(r"['的]|^(?:mom|mum|dad|儿子|女儿|孩子)")
 _SHOPPING = pattern(r"买|没了|用完|不多了|\b(?:buy|get|grab|pick up|out of|low on|need)\b")
+_WHAT_IT_IS_FOR = pattern(
+    r"(.+) (?:gym|shop|store|restaurant|place|bar|centre|center|studio|wall|club)|(..+?)(?:[店馆房场园]|餐厅|中心)"
+)
+_GOING_TO = r"\b(?:at|in|into|from|go(?:ing)? to|try|visit|check out)\b.{0,30}\b"
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Kind:
     tags: tuple[str, ...]
     brands: tuple[str, ...]
     goods: tuple[str, ...]
+    topics: tuple[str, ...]
 
     def name_beside(self, text: str) -> str:
         return next(name for name in self.names if has_han(name) == has_han(text))
@@ -35,7 +41,12 @@ def _kinds() -> tuple[Kind, ...]:
 
     table = tomllib.loads(files(__package__).joinpath("kinds.toml").read_text("utf-8"))
     return tuple(
-        Kind(key, listed(row, "names"), tuple(row.get("tags", ())), listed(row, "brands"), listed(row, "goods"))
+        Kind(
+            key,
+            listed(row, "names"),
+            tuple(row.get("tags", ())),
+            *(listed(row, each) for each in ("brands", "goods", "topics")),
+        )
         for key, row in table.items()
     )
 
@@ -70,6 +81,36 @@ class PlaceName:
         if place.kind or _SOMEONES.search(self.bare + place.bare):
             return holds_word(place.bare, self.bare)
         return holds_word(place.bare, self.bare) or holds_word(self.bare, place.bare)
+
+    @property
+    def is_everyday(self) -> bool:
+        """Home, work and school."""
+        return self.kind is not None and not self.kind.tags
+
+    def is_wished_for_in(self, wish: str) -> bool:
+        """想试那家新开的日料 is met at a 日料店, and "try climbing" at a climbing gym."""
+        folded, purpose = fold(wish), None if self.kind else _WHAT_IT_IS_FOR.fullmatch(self.bare)
+        if purpose and holds_word(folded, purpose[1] or purpose[2]):
+            return True
+        names = {self.bare, *(self.kind.names if self.kind else ())} - {"shop", "shops", "store"}
+        return any(
+            holds_word(folded, name) and (has_han(name) or search(_GOING_TO + escape(name), folded)) for name in names
+        )
+
+
+def kind_at(place: str) -> Kind | None:
+    name = PlaceName.of(place)
+    return name.kind or next((each for each in _kinds() if PlaceName.of(each.names[0]).is_met_at(name)), None)
+
+
+def is_a_shop(place: str) -> bool:
+    name = PlaceName.of(place)
+    return any(each.tags and (name.kind is each or name.bare in each.brands) for each in _kinds())
+
+
+def concerns(text: str, kind_key: str) -> bool:
+    topics = (topic for each in _kinds() if each.key == kind_key for topic in each.topics)
+    return any(holds_word(fold(text), topic) for topic in topics)
 
 
 def guessed_for(task: str) -> str | None:

@@ -42,7 +42,10 @@ def last_day_of(until: When, first: date, today: date, country: str) -> date | N
 
 def day_range(when: When, today: date) -> tuple[date, date]:
     """The first and last day that a question such as "what's on next week" covers."""
-    first = next(candidate_days(when, today, ""), today)
+    first = next(candidate_days(when, today, ""), None)
+    if first is None and when.month and when.monthdays and not when.year:  # 31 April
+        raise ImpossibleTime
+    first = first or today
     if when.weekend:
         return first, first + timedelta(days=6 - first.weekday())
     if when.weekdays or when.monthdays or when.days_ahead is not None or when.festival:

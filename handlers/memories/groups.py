@@ -1,0 +1,145 @@
+"""Finding the list or project that is meant, and making a memory part of it."""
+
+from dataclasses import replace
+
+from domain import groups, lifecycle
+from domain.buttons import OnMemory
+from domain.memory import TASK_TYPES, Evidence, Grouping, Memory, MemoryType, Status, TriggerKind
+from domain.user import Asked
+from handlers.turn import Turn
+from handlers.wording import memories as wording
+from handlers.work import Work
+from storage import groups as stored
+from storage import memories
+from understanding import groups as names
+from understanding.checks import LONGEST_NAME
+from understanding.commands import Group, Keep
+from understanding.drafting import Draft
+from understanding.keywords import NAMED, share_found
+from understanding.when.resolve import Problem, Timing
+
+_EMOJI = {Grouping.LIST: "📋", Grouping.PROJECT: "📂"}
+
+
+async def named(work: Work, name: str, *, loosely: bool = False) -> Memory | None:
+    heads = sorted(await stored.heads(work.user.id), key=lambda each: not (each.is_live or each.left))
+    key = names.named(name, [(each.name, each.id) for each in heads], loosely=loosely)
+    return next(iter(await work.load(key or 0)), None)
+
+
+async def _head_of(work: Work, memory: Memory) -> Memory:
+    return next(iter(await work.load(memory.part_of or 0)), memory)
+
+
+def _just_spoken_of(work: Work) -> list[int]:
+    """The latest first."""
+    return [*(each.after.id for each in reversed(work.changes) if each.after), *work.user.dialogue.focus][:5]
+
+
+async def last_spoken_of(work: Work) -> Memory | None:
+    for memory in await work.load(*_just_spoken_of(work)):
+        if (head := await _head_of(work, memory)).gathers:
+            return head
+    return None
+
+
+async def find(work: Work, group: Group, *, loosely: bool = False) -> Memory | None:
+    """A number may be that of a task, which is then the goal."""
+    for memory in await memories.numbered(work.user.id, [group.number or 0]):
+        if memory.gathers or (memory.is_live and memory.type in TASK_TYPES):
+            return await _head_of(work, memory)
+    return await named(work, group.name, loosely=loosely) if names.bare(group.name) else await last_spoken_of(work)
+
+
+async def goal(turn: Turn, group: Group) -> Memory | None:
+    """A group, or else a task or event that was told earlier and now gains steps."""
+    found, name = await find(turn, group), names.bare(group.name)
+    if found and (found.is_live or await stored.count(found.id)):
+        return found
+    alike = turn.index.sharing_words(name, types=[MemoryType.ACTION], limit=10)
+    tasks = [each for each in await turn.load(*_just_spoken_of(turn), *alike) if each.is_live and not each.part_of]
+    fitting = [
+        each for each in tasks if each.type is MemoryType.ACTION and (not name or share_found(name, each.text) >= NAMED)
+    ]
+    return max(fitting, key=lambda each: bool(name and groups.date_of(each)), default=None)
+
+
+async def as_head(work: Work, memory: Memory, kind: Grouping) -> Memory:
+    if memory.gathers and (memory.is_live or kind is Grouping.PROJECT):
+        return memory
+    return await work.change(memory, replace(memory, gathers=memory.gathers or kind, status=Status.ACTIVE))
+
+
+def new_head(turn: Turn, name: str, kind: Grouping) -> Memory:
+    name = name.strip()[:LONGEST_NAME]
+    return Memory(
+        type=MemoryType.ACTION,
+        text=names.as_a_list(name) if kind is Grouping.LIST else name,
+        evidence=(Evidence(message_key=turn.event.message_key, quote=name, said_at=turn.event.sent_at),),
+        emoji="🛒" if names.is_shopping(name) else _EMOJI[kind],
+        gathers=kind,
+        reader=turn.reader,
+    )
+
+
+async def head_for(turn: Turn, keep: Keep) -> Memory | None:
+    """The group that a new thing is said to be part of, or whose name it holds."""
+    if keep.part_of is None:
+        heads = await stored.heads(turn.user.id) if keep.type is MemoryType.ACTION else []
+        projects = [each for each in heads if each.kind is Grouping.PROJECT and each.is_live]
+        own = [
+            each.id
+            for each in projects
+            if names.is_named_in(each.name, keep.quote) and not names.is_named_in(keep.label, each.name)
+        ]
+        return next(iter(await turn.load(*own)), None) if len(own) == 1 else None
+    if found := await goal(turn, keep.part_of):
+        return await as_head(turn, found, Grouping.PROJECT)
+    name = keep.part_of.name
+    kind = Grouping.LIST if names.is_shopping(name) else Grouping.PROJECT
+    return await turn.create(new_head(turn, name, kind)) if names.bare(name) else None
+
+
+def joined(work: Work, draft: Draft, head: Memory, keep: Keep) -> Draft:
+    memory, zone, hour = replace(draft.memory, part_of=head.id), work.user.zone, work.user.habits.default_hour
+    if keep.tie is None or memory.type not in TASK_TYPES:
+        return replace(draft, memory=memory)
+    clock, timing = groups.timed(keep.tie, head, zone, hour), Timing()
+    if clock.next_at and clock.next_at <= work.now:
+        clock, timing = lifecycle.next_morning(work.now, zone, hour), Timing(problem=Problem.PAST)
+    others = (each for each in memory.triggers if each.kind is not TriggerKind.TIME)
+    return Draft(memory=replace(memory, triggers=(clock, *others)), timing=timing)
+
+
+def own_up(work: Work, step: Memory, head: Memory) -> None:
+    """Under the step's receipt."""
+    if step.clock and step.clock.tie and not step.clock.next_at:
+        work.reply.say(work.words("ask_goal_date", name=wording.shortened(head.text)))
+        work.reply.ask(Asked.WHEN, memory=head)
+    if not any(each.after and each.after.id == head.id and not each.before for each in work.changes):
+        label = work.words("button_detach", name=wording.name(head))
+        work.reply.offer(OnMemory("detach", step.id).button(label))
+
+
+async def detach(work: Work, step: Memory) -> Memory:
+    """It keeps its time. With none, it gets the morning that any task has."""
+    new = replace(groups.untied(step), part_of=None)
+    if new.type is MemoryType.ACTION and not (new.next_at or new.open or new.conditions):
+        morning = lifecycle.next_morning(work.now, work.user.zone, work.user.habits.default_hour)
+        new = replace(new, triggers=(morning, *(each for each in new.triggers if each.kind is not TriggerKind.TIME)))
+    return await work.change(step, new)
+
+
+async def open_in(work: Work, head: Memory | None, name: str = "") -> list[int]:
+    """Ids. What Kept took for shopping is on the shopping list, whether or not one was ever started."""
+    ids = list(await stored.members([head.id])) if head else []
+    if not names.is_shopping(head.text if head else name):
+        return ids
+    places, own = await memories.triggers(work.user.id, TriggerKind.LOCATION), set(ids)
+    at_shops = {key: None for key, each in places if key not in own and names.sells_goods(each.words)}
+    found = await work.load(*at_shops)
+    return ids + [
+        each.id
+        for each in found
+        if each.type is MemoryType.ACTION and not each.is_only_listed and names.is_an_errand(each)
+    ]

@@ -1,0 +1,101 @@
+"""A thing that is about a list or a project, as a command."""
+
+from dataclasses import replace
+from datetime import time, timedelta
+
+from domain.groups import DAY_MINUTES
+from domain.memory import TASK_TYPES, Grouping, Tie
+from understanding import groups
+from understanding.builtin import keeping
+from understanding.builtin.cues import cue
+from understanding.builtin.pointing import LIKELY
+from understanding.builtin.tags import Act, Role
+from understanding.builtin.things import EDGES, Thing
+from understanding.commands import Ask, Command, Gather, Group, Keep, Reuse, Seeks
+from understanding.situation import Situation
+from understanding.text import fold
+from understanding.when.clocks import as_time, clock_readings
+from understanding.when.days import ImpossibleTime
+from understanding.when.phrase import Part, When
+
+ACTS = (Act.LIST, Act.PLAN, Act.STEP, Act.LEFT, Act.REUSE)
+
+
+def command(thing: Thing, act: Act, situation: Situation) -> Command:
+    group = Group(name=thing.group)
+    match act:
+        case Act.LEFT:
+            is_shopping = not group.name and cue("to_buy").search(thing.folded)
+            name = groups.shopping_beside(thing.text) if is_shopping else group.name or thing.named
+            return Ask(quote=thing.quote, kind=Seeks.GROUP, topic=name)
+        case Act.REUSE:
+            return Reuse(quote=thing.quote, group=group)
+        case Act.STEP:
+            return _step(thing, replace(group, number=_goal(thing, situation)))
+        case Act.PLAN if group.name:
+            return Gather(
+                quote=thing.quote, kind=Grouping.PROJECT, group=group, items=items(thing), when=thing.time.whens
+            )
+    # A time must ring, which nothing on a list does.
+    is_a_task = (
+        act is Act.PLAN or thing.time.whens or keeping.conditions(thing) or cue("own_list").fullmatch(fold(group.name))
+    )
+    if is_a_task or not (group.name or thing.named):
+        return keeping.task(thing)
+    return Gather(quote=thing.quote, group=group, items=items(thing))
+
+
+def items(thing: Thing) -> tuple[str, ...]:
+    """The model may run two together, or leave out a word that stands between separators."""
+    spans = thing.spans(Role.LABEL)
+    if not spans:
+        return ()
+    others = [span for role, span in thing.marks if role is not Role.LABEL]
+    found = []
+    for clause in cue("listed_item").finditer(thing.folded, spans[0][0], spans[-1][1]):
+        start, end = clause.span()
+        own = [(max(a, start), min(b, end)) for a, b in spans if a < end and start < b]
+        is_passed_over = not own and len(clause[0].encode()) < 16 and not any(a < end and start < b for a, b in others)
+        found += own or [(start, end)] * (is_passed_over and not cue("between_items").fullmatch(clause[0].strip()))
+    return tuple(filter(None, (thing.text[start:end].strip(EDGES) for start, end in found)))
+
+
+def _goal(thing: Thing, situation: Situation) -> int | None:
+    """The very name holds over the model's word."""
+    tasks = [each for each in situation.memories if each.type in TASK_TYPES]
+    named = (
+        groups.named(thing.group, [(each.text, each.number) for each in tasks if each.gathers]) if thing.group else None
+    )
+    meant = max(tasks, key=lambda each: thing.means.get(each.number or 0, 0), default=None)
+    return named or (meant.number if meant and thing.means.get(meant.number or 0, 0) >= LIKELY else None)
+
+
+def _step(thing: Thing, group: Group) -> Keep | Gather:
+    keep, tie = keeping.task(thing), _tie(thing)
+    if not (tie or keep.when or keep.conditions) and len(several := items(thing)) > 1:
+        return Gather(quote=thing.quote, kind=Grouping.PROJECT, group=group, items=several)
+    return replace(keep, part_of=group, tie=tie, when=(), unread="") if tie else replace(keep, part_of=group)
+
+
+def _tie(thing: Thing) -> Tie | None:
+    words, when = fold(" ".join(thing.words(Role.TIME))), next(iter(thing.time.whens), When())
+    if cue("day_after").search(words):
+        minutes = DAY_MINUTES
+    elif when.lead is not None and not when.has_day:
+        minutes = -when.lead // timedelta(minutes=1)
+    elif cue("counts_after").search(words) and (when.later or when.delay):
+        days = when.later.days + 30 * when.later.months if when.later else 0
+        minutes = days * DAY_MINUTES + (when.delay or timedelta()) // timedelta(minutes=1)
+    else:
+        return None
+    return Tie(minutes=minutes, at=_clock(when))
+
+
+def _clock(when: When) -> time | None:
+    try:
+        readings = clock_readings(when)[0] if when.clocks else []
+    except ImpossibleTime:
+        return None
+    by_day = [each for each in map(as_time, readings) if each.hour >= 7] or list(map(as_time, readings))
+    part = when.part or (Part.NIGHT if when.eve else None)
+    return by_day[0] if by_day else part.value if part else None
