@@ -22,10 +22,9 @@ class Head:
 
 
 async def heads(user_id: int) -> list[Head]:
-    """The newest first. One that is closed counts while it was done, or has something open."""
+    """The newest first. One that was cancelled counts only while something in it is open."""
     theirs = MemoryRow.filter(user_id=user_id, gathers__in=list(Grouping))
-    found = await theirs.values_list("id", "text", "gathers", "status")
-    rows = sorted((row for row in found if row[3] != Status.PAUSED), reverse=True)[:MOST_HEADS]
+    rows = sorted(await theirs.values_list("id", "text", "gathers", "status"), reverse=True)[:MOST_HEADS]
     if not rows:
         return []
     members = MemoryRow.filter(part_of__in=[row[0] for row in rows], status__in=list(LIVE))

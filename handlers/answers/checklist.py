@@ -29,6 +29,9 @@ async def show_named(work: Work, name: str, page: int = 1) -> bool:
 
 async def show(work: Work, head: Memory | None, page: int = 1, *, ticked: Memory | None = None) -> None:
     """With no head, it is the shopping list."""
+    if head and head.status is Status.PAUSED:
+        work.reply.say(wording.paused(head, work.words), head)
+        return
     words, head_id, ids = work.words, head.id if head else 0, await groups.open_in(work, head, "shopping")
     pages = max(1, ceil(len(ids) / PAGE))
     page = min(max(page, 1), pages)
@@ -52,15 +55,15 @@ async def show(work: Work, head: Memory | None, page: int = 1, *, ticked: Memory
 
 
 async def tick(work: Work, item: Memory) -> Memory | None:
-    """Without a receipt of its own. None if it was not open."""
-    if not item.is_live:
-        return None
+    """Without a receipt of its own. None if it could not be ticked off, and the user is told why."""
     reply, work.reply = work.reply, Reply(work.reply.words)
     try:
         await completion.complete(work, item)
     finally:
-        work.reply = reply
-    return item
+        said, work.reply = work.reply.text, reply
+    if not work.changes:
+        reply.say(said)
+    return item if work.changes else None
 
 
 async def say_groups(work: Work) -> bool:

@@ -7,8 +7,9 @@ from domain.buttons import SamePerson
 from domain.memory import Memory, Status
 from handlers.account import settings
 from handlers.inbound import buttons, execution
-from handlers.memories import capture, completion, message_edits, undoing
+from handlers.memories import capture, completion, groups, message_edits, undoing
 from handlers.turn import Turn
+from storage import groups as stored_groups
 from storage import inbox, memories
 from understanding.commands import Amend, Answer, Ask, Command, Gather, Keep, Nothing, Reschedule
 from understanding.reading import Reading
@@ -52,28 +53,32 @@ async def _edited(turn: Turn, commands: list[Command]) -> None:
     made = [each for each in await memories.made_by(turn.user.id, key) if each.evidence[0].message_key == key]
     if await inbox.forgotten([key]):
         turn.reply.tell("edit_of_forgotten")
-    elif made and any(isinstance(each, Gather) for each in commands):
-        await _gathered_afresh(turn, made, commands)
     elif made:
-        kept = (each if isinstance(each, Keep) else getattr(each, "otherwise", None) for each in commands)
-        await message_edits.rework(turn, made, list(filter(None, kept)))
+        await _made_afresh(turn, made, commands)
     else:
         await _changed_afresh(turn, commands)
 
 
-async def _gathered_afresh(turn: Turn, made: list[Memory], commands: list[Command]) -> None:
-    """What is still named stays as it stands, ticked off or not."""
-    told = [each for each in commands if isinstance(each, Gather | Keep)]
-    quotes = {quote for each in told for quote in (each.items if isinstance(each, Gather) else [each.quote])}
-    held = {each.evidence[0].quote for each in made if each.status is not Status.ARCHIVED}
-    for memory in made:
-        if memory.is_live and not memory.gathers and memory.evidence[0].quote not in quotes:
-            await completion.cancel(turn, memory)
-    for each in told:
-        if isinstance(each, Gather):
-            await execution.carry_out(turn, replace(each, items=tuple(item for item in each.items if item not in held)))
-        elif each.quote not in held:
-            await execution.carry_out(turn, each)
+async def _made_afresh(turn: Turn, made: list[Memory], commands: list[Command]) -> None:
+    """A group that the message started stays for as long as anything is in it."""
+    gathers = [each for each in commands if isinstance(each, Gather)]
+    heads = [each for each in made if each.gathers and (gathers or made[1:])]
+    rest, kept_heads = [each for each in made if each not in heads], set()
+    for gather in gathers:
+        head = await groups.find(turn, gather.group)
+        staying = [each for each in rest if head and each.part_of == head.id and each.status is not Status.ARCHIVED]
+        held = {each.evidence[0].quote: each for each in staying if each.evidence[0].quote in gather.items}
+        rest = [each for each in rest if each not in held.values()]
+        kept_heads |= {head.id} if head else set()
+        await execution.carry_out(turn, replace(gather, items=tuple(each for each in gather.items if each not in held)))
+    keeps = [each if isinstance(each, Keep) else getattr(each, "otherwise", None) for each in commands]
+    if rest:
+        await message_edits.rework(turn, rest, list(filter(None, keeps)))
+    for keep in filter(None, keeps) if not rest else ():
+        await capture.keep(turn, keep)
+    for head in await turn.load(*(each.id for each in heads if each.id not in kept_heads)):
+        if head.is_live and not await stored_groups.count(head.id):
+            await completion.cancel(turn, head)
 
 
 async def _changed_afresh(turn: Turn, commands: list[Command]) -> None:

@@ -157,7 +157,7 @@ async def _change_one(turn: Turn, memory: Memory, command: Change) -> None:
         case Complete(remaining=rest) | Cancel(remaining=rest) if rest and memory.is_live and not memory.repeats:
             await completion.leave_open(turn, memory, rest, is_done=isinstance(command, Complete))
         case Complete(episode=told) if told and memory.is_live and memory.type in episodes.CAN_COME_TRUE:
-            await episodes.fulfil(turn, memory, told)
+            await episodes.fulfil(turn, memory, told, _on_that_day(turn, command.done_on))
         case Complete():
             await completion.complete(
                 turn, memory, may_be_early=command.is_named, at=_on_that_day(turn, command.done_on)

@@ -78,7 +78,7 @@ async def whole(user: User, index: SearchIndex, event: Incoming, vector: Scores 
         last_ping=numbers(pinged),
         last_ping_at=dialogue.pinged_at,
         question=_open(question, live, event) if question else None,
-        edits=tuple((each.evidence[0].quote, each.text) for each in made),
+        edits=tuple((each.evidence[0].quote, each.text) for each in made if not (each.gathers and made[1:])),
     )
 
 

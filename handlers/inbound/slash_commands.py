@@ -16,6 +16,7 @@ from handlers.services import Services
 from handlers.triggers import places
 from handlers.turn import Job, Turn, knowing, refusal
 from handlers.work import Result
+from storage import memories
 from storage.users import Purpose
 from understanding.commands import Complete, Forget, Pause, Resume, Search, Selection, Targets, Undo
 from understanding.situation import numbers_of
@@ -177,7 +178,9 @@ async def _forget(turn: Turn, argument: str) -> None:
     elif pattern(_EVERYTHING).fullmatch(fold(argument)):
         await forgetting.ask_about_all(turn)
     else:
-        await execution.carry_out(turn, Forget(targets=_numbers(argument) or Search(argument), is_confirmed=True))
+        numbers = _numbers(argument)
+        takes_more = any(each.gathers for each in await memories.numbered(turn.user.id, numbers))
+        await execution.carry_out(turn, Forget(targets=numbers or Search(argument), is_confirmed=not takes_more))
 
 
 async def _edit(request: Request) -> Job:

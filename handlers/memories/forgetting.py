@@ -55,6 +55,8 @@ async def take_back_message(turn: Turn) -> None:
         (memory,) = await turn.load(each.id)  # afresh: the one before may have been its later version
         if rest := tuple(said for said in memory.evidence if said.message_key != key):
             await turn.change(memory, _said_only_by(memory, rest), undoable=False)
+        elif memory.gathers and (await groups.members([memory.id])).keys() - {each.id for each in made}:
+            continue  # later messages have filled it
         else:
             await fact_versions.reinstate_earlier(turn, memory)
             doomed.append(memory)

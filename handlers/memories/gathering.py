@@ -1,11 +1,12 @@
 """Filling a list or project, using a list again, and what a change to a group means for the rest of it."""
 
 from dataclasses import replace
+from datetime import date
 
 from domain import groups as grouping
 from domain import lifecycle
 from domain.buttons import OnChecklist, OnMemory
-from domain.memory import LIVE, Grouping, Memory, MemoryType, Sort, Status, Trigger, TriggerKind
+from domain.memory import LIVE, Grouping, Memory, MemoryType, Sort, Status, Trigger, TriggerKind, Urgency
 from handlers.account import limits
 from handlers.memories import capture, groups, receipt
 from handlers.triggers import places
@@ -68,15 +69,27 @@ async def _project(turn: Turn, command: Gather) -> tuple[Memory | None, Timing]:
         return None, Timing()
     dated = Keep(quote=name, type=MemoryType.ACTION, label=name, when=command.when, sort=Sort.EVENT)
     draft = capture.drafted(turn, dated)
+    if (
+        found
+        and not found.gathers
+        and _day(turn, draft.memory) not in (None, _day(turn, found))
+        and grouping.date_of(found)
+    ):
+        found = None  # another occasion of the same name
     head = (
         await groups.as_head(turn, found, Grouping.PROJECT) if found else groups.new_head(turn, name, Grouping.PROJECT)
     )
     new = head
-    if draft.timing.triggers and grouping.date_of(draft.memory) != grouping.date_of(head):
+    if draft.timing.triggers and (_day(turn, draft.memory) != _day(turn, head) or draft.timing.triggers[0].named):
         new = replace(lifecycle.with_triggers(head, draft.timing.triggers), sort=Sort.EVENT)
     if not found:
         return await turn.create(new), draft.timing
     return (head if new is head else await turn.change(head, new)), draft.timing
+
+
+def _day(work: Work, goal: Memory) -> date | None:
+    moment = grouping.date_of(goal)
+    return moment and moment.astimezone(work.user.zone).date()
 
 
 async def _add(turn: Turn, head: Memory, things: list[Keep]) -> list[Memory]:
@@ -101,12 +114,10 @@ async def _add(turn: Turn, head: Memory, things: list[Keep]) -> list[Memory]:
 
 
 async def reuse(work: Work, head: Memory) -> None:
-    """Brings back what was ticked off; or, if the list was cleared with nothing ticked, what was cleared."""
+    """Brings back what was ticked off and, once nothing is left on it, what was cleared from it too."""
     await groups.as_head(work, head, Grouping.LIST)
     still_open = await stored.members([head.id])
-    closed = await stored.members([head.id], [Status.DONE]) or (
-        {} if still_open else await stored.members([head.id], [Status.ARCHIVED])
-    )
+    closed = await stored.members([head.id], [Status.DONE] if still_open else [Status.DONE, Status.ARCHIVED])
     taken = set(map(fold, still_open.values()))
     latest = {fold(text): key for key, text in closed.items() if fold(text) not in taken}
     room = grouping.MOST_OPEN - len(still_open)
@@ -125,8 +136,10 @@ async def follow_up(work: Work) -> None:
             continue
         if after.status is Status.ARCHIVED:
             await _drop_members(work, after)
-        elif grouping.date_of(after) and grouping.date_of(after) != grouping.date_of(before):
-            await _move_steps(work, after)
+        elif Status.PAUSED in (before.status, after.status) and before.status is not after.status:
+            await _pause_or_resume_members(work, after)
+        if grouping.date_of(after) and grouping.date_of(after) != grouping.date_of(before):
+            await move_steps(work, after)
     for head in await work.load(*{each.part_of or 0 for each in work.completed}):
         if (
             head.gathers is Grouping.PROJECT
@@ -145,13 +158,24 @@ async def _drop_members(work: Work, head: Memory) -> None:
         work.reply.tell("members_cancelled", n=len(members))
 
 
-async def _move_steps(work: Work, goal: Memory) -> None:
+async def _pause_or_resume_members(work: Work, head: Memory) -> None:
+    """Medicine is paused only by name."""
+    is_paused = head.status is Status.PAUSED
+    for each in await work.load(*await stored.members([head.id], LIVE if is_paused else [Status.PAUSED])):
+        if not is_paused:
+            await work.change(each, lifecycle.resumed(each, work.user.zone, work.now))
+        elif each.urgency is not Urgency.URGENT:
+            await work.change(each, lifecycle.paused(each, head.paused_until))
+
+
+async def move_steps(work: Work, goal: Memory, *, undoable: bool = True) -> None:
     zone, hour, moved = work.user.zone, work.user.habits.default_hour, []
     for step in await work.load(*await stored.tied(goal.id)):
         running = step if step.is_live else lifecycle.resumed(step, zone, work.now)
         new = grouping.following(running, goal, zone, hour, work.now)
         if new != running:
-            moved.append(await work.change(step, new if step.is_live else lifecycle.paused(new, step.paused_until)))
+            new = new if step.is_live else lifecycle.paused(new, step.paused_until)
+            moved.append(await work.change(step, new, undoable=undoable))
     if shown := [each for each in moved if each.is_live][:MOST_LISTED]:
         lines = work.words.listed([agenda.item(each, work.words) for each in shown], len(moved))
         work.reply.say(f"{work.words('steps_moved')}\n{lines}", *shown)

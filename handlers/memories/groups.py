@@ -51,20 +51,36 @@ async def find(work: Work, group: Group, *, loosely: bool = False) -> Memory | N
     return await named(work, group.name, loosely=loosely) if names.bare(group.name) else await last_spoken_of(work)
 
 
-async def goal(turn: Turn, group: Group) -> Memory | None:
-    """A group, or else a task or event that was told earlier and now gains steps."""
+async def goal(turn: Turn, group: Group, *, counts_from_it: bool = False) -> Memory | None:
+    """A group, or else an event or a task of that very name, which now gains steps."""
     found, name = await find(turn, group), names.bare(group.name)
-    if found and (found.is_live or await stored.count(found.id)):
+    is_another = (
+        found
+        and found.gathers is Grouping.LIST
+        and name
+        and not group.number
+        and not names.is_named_in(found.text, name)
+    )
+    if found and not is_another and (found.status is not Status.DONE or await stored.count(found.id)):
         return found
+
+    def fits(task: Memory) -> bool:
+        is_an_occasion = task.passes or (counts_from_it and groups.date_of(task) is not None)
+        is_that = share_found(name, task.text) >= NAMED and (is_an_occasion or share_found(task.text, name) >= NAMED)
+        return (
+            task.type is MemoryType.ACTION
+            and task.is_live
+            and not (task.part_of or task.gathers)
+            and (is_that or not name)
+        )
+
     alike = turn.index.sharing_words(name, types=[MemoryType.ACTION], limit=10)
-    tasks = [each for each in await turn.load(*_just_spoken_of(turn), *alike) if each.is_live and not each.part_of]
-    fitting = [
-        each for each in tasks if each.type is MemoryType.ACTION and (not name or share_found(name, each.text) >= NAMED)
-    ]
-    return max(fitting, key=lambda each: bool(name and groups.date_of(each)), default=None)
+    return next(filter(fits, await turn.load(*_just_spoken_of(turn), *alike)), None)
 
 
 async def as_head(work: Work, memory: Memory, kind: Grouping) -> Memory:
+    if memory.status is Status.PAUSED:
+        return await work.change(memory, lifecycle.resumed(memory, work.user.zone, work.now))
     if memory.gathers and (memory.is_live or kind is Grouping.PROJECT):
         return memory
     return await work.change(memory, replace(memory, gathers=memory.gathers or kind, status=Status.ACTIVE))
@@ -84,6 +100,8 @@ def new_head(turn: Turn, name: str, kind: Grouping) -> Memory:
 
 async def head_for(turn: Turn, keep: Keep) -> Memory | None:
     """The group that a new thing is said to be part of, or whose name it holds."""
+    if keep.type not in TASK_TYPES:
+        return None
     if keep.part_of is None:
         heads = await stored.heads(turn.user.id) if keep.type is MemoryType.ACTION else []
         projects = [each for each in heads if each.kind is Grouping.PROJECT and each.is_live]
@@ -93,7 +111,7 @@ async def head_for(turn: Turn, keep: Keep) -> Memory | None:
             if names.is_named_in(each.name, keep.quote) and not names.is_named_in(keep.label, each.name)
         ]
         return next(iter(await turn.load(*own)), None) if len(own) == 1 else None
-    if found := await goal(turn, keep.part_of):
+    if found := await goal(turn, keep.part_of, counts_from_it=keep.tie is not None):
         return await as_head(turn, found, Grouping.PROJECT)
     name = keep.part_of.name
     kind = Grouping.LIST if names.is_shopping(name) else Grouping.PROJECT
@@ -102,7 +120,7 @@ async def head_for(turn: Turn, keep: Keep) -> Memory | None:
 
 def joined(work: Work, draft: Draft, head: Memory, keep: Keep) -> Draft:
     memory, zone, hour = replace(draft.memory, part_of=head.id), work.user.zone, work.user.habits.default_hour
-    if keep.tie is None or memory.type not in TASK_TYPES:
+    if keep.tie is None:
         return replace(draft, memory=memory)
     clock, timing = groups.timed(keep.tie, head, zone, hour), Timing()
     if clock.next_at and clock.next_at <= work.now:

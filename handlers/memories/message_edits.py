@@ -66,9 +66,9 @@ async def rework(turn: Turn, made: list[Memory], items: list[Keep]) -> None:
 
 
 async def _rewrite(turn: Turn, old: Memory, item: Keep) -> None:
-    draft, (_, *later) = capture.drafted(turn, item if old.part_of else replace(item, part_of=None)), old.evidence
-    for head in await turn.load(old.part_of or 0):
-        draft = groups.joined(turn, draft, head, item)
+    head = None if old.gathers else await groups.head_for(turn, item)
+    draft, (_, *later) = capture.drafted(turn, item if head else replace(item, part_of=None)), old.evidence
+    draft = groups.joined(turn, draft, head, item) if head else draft
     said = (*draft.memory.evidence, *later)
     new = replace(draft.memory, id=old.id, number=old.number, evidence=said, gathers=old.gathers)
     timing, clock = draft.timing, new.clock

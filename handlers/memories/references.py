@@ -35,7 +35,7 @@ async def find(
             found = await named(turn, words, types, statuses)
             return Meant(found, is_settled=len(found) == 1)
         case Selection(group=name) if name:
-            members = await turn.load(*await groups.open_in(turn, await groups.named(turn, name, loosely=True), name))
+            members = await turn.load(*await groups.open_in(turn, await groups.named(turn, name), name))
             return Meant([each for each in members if each.number not in targets.sparing])
         case Selection():
             found = _selected(turn, targets, await memories.of_types(turn.user.id, agenda.REMINDER_TYPES, statuses))
@@ -63,7 +63,11 @@ def _selected(work: Work, selection: Selection, reminders: list[Memory]) -> list
     reminders = [
         each
         for each in reminders
-        if not (each.number in selection.sparing or each.is_only_listed or day.has_passed(each, zone, now))
+        if not (
+            each.number in selection.sparing
+            or (each.is_only_listed and each.is_live)
+            or day.has_passed(each, zone, now)
+        )
     ]
     if selection.overdue:
         reminders = [each for each in reminders if day.has_slipped(each, zone, now)]

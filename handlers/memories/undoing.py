@@ -6,12 +6,13 @@ from dataclasses import replace
 from domain import lifecycle
 from domain.memory import Memory, Status
 from handlers.account import habits, settings
+from handlers.memories import gathering
 from handlers.reply import Reply
 from handlers.triggers import places
 from handlers.wording import agenda
 from handlers.wording import memories as wording
 from handlers.work import Work
-from storage import occurrences, pieces, undo
+from storage import groups, occurrences, pieces, undo
 from storage.undo import Change
 
 MOST_TOLD = 8  # one by one
@@ -42,6 +43,8 @@ async def take_back(work: Work, step: int | None = None) -> None:
             await _take_out(work, change.imported)
         for current in await work.load(change.after.id) if change.after else ():
             await _restore(work, current, change)
+    for head in await work.load(*(each.before.id for each in changes if each.before and each.before.gathers)):
+        await gathering.move_steps(work, head, undoable=False)  # those that were added since
     if is_long:
         work.reply = told
         await _list(work, changes)
@@ -100,6 +103,8 @@ async def _restore(work: Work, current: Memory, change: Change) -> None:
     else:
         await occurrences.remove(change.logged)
         before = lifecycle.rung_again_if_unheard(change.before, work.now)
+        if current.gathers and not before.gathers and await groups.count(current.id):  # it has gained steps since
+            before = replace(before, gathers=current.gathers)
         if before.open:
             work.user = replace(work.user, dialogue=replace(work.user.dialogue, pinged=(before.id,)))
         restored = await work.change(current, before, undoable=False)

@@ -15,6 +15,7 @@ from storage.codec import new_id
 from storage.outbox import Ping, Priority
 
 INTENT_RESTS = timedelta(days=7)
+MOST_ITEMS = 20  # of a list, at a shop
 
 
 def ping_for(user: User, memory: Memory, occurrence: Occurrence, due_at: datetime, reason: Reason) -> Ping:
@@ -57,6 +58,11 @@ async def ring(work: Work, memory: Memory, trigger: Trigger, reason: Reason, *, 
         or not lifecycle.counts_today(trigger, user.zone, now)
     ):
         return
+    if trigger.implied and memory.open and memory.open.snoozed and memory.open.again_at:
+        return  # the time that they put it off to stands
+    if memory.is_only_listed and len(work.set_off) >= MOST_ITEMS:
+        work.reply.tell("more_on_the_list")
+        return
     work.set_off.add(memory.id)
     if trigger.delay:
         waiting = lifecycle.set_off(memory, trigger, user.zone, now)
@@ -65,7 +71,9 @@ async def ring(work: Work, memory: Memory, trigger: Trigger, reason: Reason, *, 
         memory = await work.change(memory, waiting.with_trigger(spent, delayed))
         work.reply.say(wording.in_full(memory, work.words), memory)
         return
-    occurrence = Occurrence(id=new_id(), memory_id=memory.id, trigger_id=trigger.id, due_at=now)
+    # What is overdue stays so, though Kept brings it up by itself.
+    rang_for = memory.open.trigger_id if memory.open and trigger.implied and memory.waiting else trigger.id
+    occurrence = Occurrence(id=new_id(), memory_id=memory.id, trigger_id=rang_for, due_at=now)
     await work.change(
         memory, replace(lifecycle.set_off(memory, trigger, user.zone, now), open=occurrence), undoable=undoable
     )

@@ -42,3 +42,10 @@ async def test_a_new_date_keeps_the_person(chat):
     await chat.say("Li's doing the load test, results by Friday")
     await chat.say("/edit 1 Monday")
     assert (await chat.say("I'm with Li")).kind == "ping"
+
+
+async def test_meeting_them_does_not_lose_a_chase_that_was_put_off(chat):
+    await chat.say("Li's doing the load test, results by Friday")
+    await chat.say("tomorrow at 9", at="03-12 09:05")
+    await chat.send(text="I'm with Li")
+    assert await chat.times_until("03-20 00:00") == ["03-13 09:00"]

@@ -9,7 +9,8 @@ from bot.wiring import Models
 from domain import groups
 from domain.buttons import OnChecklist, parse
 from tests.support.chat import Chat
-from tests.support.scripted import do
+from tests.support.fake_openai import answer
+from tests.support.scripted import do, task
 from understanding import groups as names
 from understanding.interpreter import Interpreter
 
@@ -100,7 +101,8 @@ async def test_cancelling_it_takes_its_items_and_is_one_undo(shop):
 async def test_a_forgotten_item_leaves_no_trace_and_a_forgotten_list_takes_the_rest(shop):
     await shop.say("/forget 3")
     assert "eggs" not in (await shop.say("/export")).file["text"]
-    await shop.say("/forget 1")
+    assert "with all that is in it" in (await shop.say("/forget 1")).text
+    await shop.press("forget")
     assert await shop.stored() == []
 
 
@@ -108,6 +110,48 @@ async def test_an_edit_of_the_message_changes_only_what_it_names(shop):
     await shop.say("/done 2")
     await add(shop, "shopping", "milk", "ham", "bread", id="first", edited=True)
     assert (await shop.say("/list shopping")).texts == ["bread", "ham"]
+
+
+async def test_an_edit_of_its_name_takes_the_items_along(shop):
+    await add(shop, "picnic", "milk", "eggs", "bread", id="first", edited=True)
+    assert (await shop.say("/list")).texts == ["picnic list"]
+    assert (await shop.say("/list picnic")).texts == ["milk", "eggs", "bread"]
+
+
+async def test_an_edit_into_a_task_leaves_what_was_added_later(shop):
+    await add(shop, "shopping", "jam")
+    await shop.read("call Ida", task("call Ida"), id="first", edited=True)
+    assert (await shop.say("/list shopping")).texts == ["jam"]
+
+
+async def test_recalling_the_first_message_leaves_what_was_added_later(shop):
+    await add(shop, "shopping", "jam")
+    await shop.take(replace(shop.event(text="x", id="first"), text="", recalled=True, event_id="recall"))
+    assert [each.text for each in await shop.stored()] == ["shopping list", "jam"]
+
+
+async def test_it_is_paused_and_resumed_whole(shop):
+    await shop.say("/pause 1")
+    assert await shop.statuses() == ["paused"] * 4
+    await add(shop, "shopping", "jam")
+    assert await shop.statuses() == ["active"] * 5
+
+
+async def test_clearing_takes_the_very_name(shop):
+    await shop.read("empty it", do("cancel", targets={"group": "Christmas shopping"}))
+    assert await shop.statuses() == ["active"] * 4
+
+
+async def test_a_long_list_at_a_shop_rings_in_part_and_says_so(scripted_chat):
+    await add(scripted_chat, "shopping", *(f"thing {n}" for n in range(30)))
+    scripted_chat.server.answers.append(answer(do("report", quote="at Aldi", kind="location", words="Aldi")))
+    sent = {each.kind: each for each in await scripted_chat.send(text="at Aldi")}
+    assert len(sent["ping"].memories) == 20 and "more on the list" in sent["reply"].text
+
+
+async def test_a_pasted_line_with_a_time_rings(chat):
+    await chat.say("Wedding checklist:\n- call the venue Friday at 3pm\n- flowers")
+    assert await chat.times_until("03-20 00:00") == ["03-12 15:00"]
 
 
 async def test_it_is_in_the_export_and_the_map(shop, tmp_path):

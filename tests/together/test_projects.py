@@ -1,15 +1,23 @@
 """A goal with steps, some of them timed from its date; and notes that are pasted whole."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.fake_openai import answer, schedule
-from tests.support.scripted import FRIDAY, do, task
+from tests.support.scripted import DAILY, FRIDAY, do, task
 
 DAY, MOVE = 24 * 60, {"name": "house move"}
 
 
 def on(day):
     return schedule("March", day={"month": 3, "day": day})
+
+
+async def undo_under(chat, reply):
+    (said,) = (each.message for each in chat.channel.said if each.id == reply.id)
+    (button,) = (each for row in said.buttons for each in row if each.action == "undo")
+    await chat.take(replace(chat.event(text="x"), text="", press=button.data))
 
 
 @pytest.fixture
@@ -72,6 +80,53 @@ async def test_an_event_told_earlier_becomes_the_goal(scripted_chat):
     await scripted_chat.keep("flight to Oslo", "14:00", day=FRIDAY)
     await scripted_chat.read("taxi before the flight", task("taxi", part_of={"name": "flight"}, tie={"minutes": -180}))
     assert await scripted_chat.rings("03-13 00:00") == [("03-12 11:00", "taxi"), ("03-12 14:00", "flight to Oslo")]
+
+
+async def test_a_task_that_only_shares_its_name_is_left_alone(scripted_chat):
+    await scripted_chat.keep("move the car", "15:00")
+    await scripted_chat.read(
+        "move in March: van", do("gather", kind="project", group={"name": "move"}, items=["van"], when=[on(20)])
+    )
+    assert await scripted_chat.rings("03-30 00:00") == [("03-10 15:00", "move the car"), ("03-20 09:00", "move")]
+
+
+async def test_undoing_a_move_takes_back_a_step_that_was_added_since(moving):
+    moved = await moving.read("now later in March", do("reschedule", targets=[1], when=[on(27)]))
+    await moving.read("freezer", task("freezer", part_of=MOVE, tie={"minutes": -3 * DAY}))
+    await undo_under(moving, moved)
+    assert (await moving.rings("03-18 00:00")) == [("03-17 09:00", "freezer")]
+
+
+async def test_undoing_the_first_step_leaves_the_later_ones_in_view(scripted_chat):
+    await scripted_chat.keep("flight", "14:00", day=FRIDAY)
+    first = await scripted_chat.read("tickets", task("tickets", part_of={"number": 1}))
+    await scripted_chat.read("charger", task("charger", part_of={"number": 1}))
+    await undo_under(scripted_chat, first)
+    assert (await scripted_chat.say("/list flight")).texts == ["charger"]
+
+
+async def test_an_edit_of_a_step_leaves_the_project_that_it_started(scripted_chat):
+    for days, edited in ((2, False), (3, True)):
+        step = task("press kit", part_of={"name": "launch"}, tie={"minutes": -days * DAY})
+        await scripted_chat.read(f"press kit {days} days before the launch", step, id="step", edited=edited)
+    await scripted_chat.read("in March", do("reschedule", targets=[1], when=[on(20)]))
+    assert await scripted_chat.rings("03-30 00:00") == [("03-17 09:00", "press kit"), ("03-20 09:00", "launch")]
+
+
+async def test_a_tap_that_ticks_nothing_off_says_why(scripted_chat):
+    await scripted_chat.read(
+        "water daily", task("water", schedule("daily", "08:00", repeat=DAILY), part_of={"name": "garden"})
+    )
+    await scripted_chat.say("/list garden")
+    assert "✅" not in (await scripted_chat.press("done")).text
+
+
+@pytest.mark.parametrize(
+    "told", ["Meeting with Sam tomorrow 3pm\n- budget\n- hiring", "明天下午三点开会\n1. 预算\n2. 招聘"]
+)
+async def test_a_heading_with_a_time_rings(chat, told):
+    await chat.say(told)
+    assert await chat.times_until("03-20 00:00") == ["03-11 15:00"]
 
 
 @pytest.mark.parametrize("asked", ["/about house move", "/about 1", "/list the move"])

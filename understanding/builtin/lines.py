@@ -7,44 +7,67 @@ from domain.memory import Grouping, MemoryType
 from understanding.builtin.cues import cue
 from understanding.builtin.things import EDGES, without
 from understanding.commands import MOST_LINES, Command, Gather, Group, Keep, Nature, Unsure, note
-from understanding.text import Span, fold
+from understanding.text import fold
 from understanding.when.scan import find
 
 LONGEST_HEADING = 60  # bytes
 
+ReadLine = Callable[[str], tuple[Command, ...]]
 
-def read(text: str, read_line: Callable[[str], tuple[Command, ...]]) -> tuple[Command, ...] | None:
-    """None for what is no such text. An address or a recipe stays one note."""
+
+def read(text: str, read_line: ReadLine) -> tuple[Command, ...] | None:
+    """None for what is to be read as one message. An address or a recipe stays one note."""
     first, *rest = [line.strip() for line in text.splitlines() if line.strip(EDGES)] or [""]
-    bulleted = [line for line in rest if cue("bullet").match(fold(line))]
-    is_short = len(first.encode()) <= LONGEST_HEADING and not cue("bullet").match(fold(first))
-    names_a_list, are_notes = cue("list_heading").fullmatch(fold(first)), cue("notes_heading").search(fold(first))
-    has_heading = is_short and bool(names_a_list or are_notes or fold(first).endswith(":") or bulleted == rest)
+    folded, bulleted = fold(first), [line for line in rest if cue("bullet").match(fold(line))]
+    names_a_list, are_notes = cue("list_heading").fullmatch(folded), cue("notes_heading").search(folded)
+    is_short = len(first.encode()) <= LONGEST_HEADING and not cue("bullet").match(folded)
+    has_heading = is_short and bool(names_a_list or are_notes or folded.endswith(":") or bulleted == rest)
     lines = [_bare(line) for line in (rest if has_heading else (first, *rest))]
     if len(lines) < 2 or not (has_heading or len(bulleted) > len(rest) / 2):
         return None
-    name = first[slice(*names_a_list.span("in"))] if names_a_list else first.strip(EDGES + "#*")
-    is_own_list = bool(cue("own_list").search(fold(name)) or cue("remind").search(fold(name)))
-    if has_heading and names_a_list and not is_own_list:
-        return (Gather(quote=text, group=Group(name=name), items=tuple(lines)),)
-    dated = find(name) if has_heading else None
-    if len(lines) >= MOST_LINES or (
-        has_heading and (is_own_list or (dated and not _less(name, dated.spans))) and len(text) <= 1000
-    ):
+    if has_heading and (cue("own_list").search(folded) or cue("remind").search(folded)):
+        return None if find(first) else _line_by_line("", lines, read_line)
+    if has_heading and names_a_list:
+        group = Group(name=first[slice(*names_a_list.span("in"))])
+        timed = {line: _as_kept(line, read_line) for line in [each for each in lines if find(each)][: MOST_LINES - 1]}
+        return _gathered(Gather(quote=first, group=group), lines, timed)
+    if has_heading and cue("recipe").search(folded):
+        return (note(text),)
+    return _under(first, lines, read_line, text) if has_heading else _line_by_line("", lines, read_line)
+
+
+def _line_by_line(heading: str, lines: list[str], read_line: ReadLine) -> tuple[Command, ...] | None:
+    if len(lines) >= MOST_LINES:
+        return None
+    kept = [_as_kept(line, read_line) for line in lines]
+    return (*[note(heading)] * bool(heading), *kept) if heading or any(map(_is_a_task, kept)) else None
+
+
+def _under(heading: str, lines: list[str], read_line: ReadLine, text: str) -> tuple[Command, ...] | None:
+    name = heading.strip(EDGES + "#*")
+    dated, is_a_meeting = find(name), cue("meeting_heading").search(fold(name))
+    if cue("notes_heading").search(fold(name)) or (is_a_meeting and not dated):
+        return _line_by_line(name, lines, read_line)
+    name = without(name, list(dated.spans)) if dated else name
+    if not name or len(lines) >= MOST_LINES:
         return None  # "Tomorrow:" lends its day to each line, which the reader does for any message
-    kept = [_as_kept(line, read_line(line)) for line in lines]
-    tasks = sum(each.type in (MemoryType.ACTION, MemoryType.RECURRING) for each in kept)
-    if cue("recipe").search(fold(first)) or not (tasks or are_notes):
-        return (note(text),) if has_heading else None
-    if not has_heading or are_notes or is_own_list or tasks <= len(kept) / 2:
-        return (*[note(first.strip(EDGES))] * has_heading, *kept)
-    group = Group(name=_less(name, dated.spans) if dated else name)
-    is_plain = [not (each.when or each.conditions or each.tie or each.nature is Nature.WAITING) for each in kept]
-    steps = tuple(line for line, plain in zip(lines, is_plain, strict=True) if plain)
-    return (
-        Gather(quote=first, kind=Grouping.PROJECT, group=group, items=steps, when=(dated.when,) if dated else ()),
-        *(replace(each, part_of=group) for each, plain in zip(kept, is_plain, strict=True) if not plain),
-    )
+    kept = {line: _as_kept(line, read_line) for line in lines}
+    tasks = sum(map(_is_a_task, kept.values()))
+    if tasks > len(kept) / 2 or dated:
+        when = (dated.when,) if dated else ()
+        return _gathered(Gather(quote=heading, kind=Grouping.PROJECT, group=Group(name=name), when=when), lines, kept)
+    has_a_task = any(each.when or cue("task").match(fold(line)) for line, each in kept.items())
+    return (note(name), *kept.values()) if tasks and has_a_task else (note(text),)
+
+
+def _gathered(gather: Gather, lines: list[str], kept: dict[str, Keep]) -> tuple[Command, ...]:
+    """A line with a time, a condition or an owner is kept as a thing of its own, so that it rings."""
+    own = {
+        line: replace(each, part_of=gather.group)
+        for line, each in kept.items()
+        if each.when or each.conditions or each.tie or each.nature is Nature.WAITING
+    }
+    return (replace(gather, items=tuple(line for line in lines if line not in own)), *own.values())
 
 
 def _bare(line: str) -> str:
@@ -52,17 +75,17 @@ def _bare(line: str) -> str:
     return line[bullet.end() :].strip() or line if bullet else line
 
 
-def _less(text: str, spans: tuple[Span, ...]) -> str:
-    return without(text, list(spans))
+def _is_a_task(keep: Keep) -> bool:
+    return keep.type in (MemoryType.ACTION, MemoryType.RECURRING)
 
 
-def _as_kept(line: str, commands: tuple[Command, ...]) -> Keep:
+def _as_kept(line: str, read_line: ReadLine) -> Keep:
     """Nothing in pasted text is an order to Kept."""
-    first = commands[0].readings[0] if isinstance(commands[0], Unsure) and commands[0].readings else commands[0]
-    if isinstance(first, Keep) and len(commands) == 1 and first.label:
+    first, *more = read_line(line)
+    first = first.readings[0] if isinstance(first, Unsure) and first.readings else first
+    if isinstance(first, Keep) and first.label and not more:
         return first if first.tie else replace(first, part_of=None)
-    is_a_task = cue("task").match(fold(line)) or isinstance(first, Gather) or getattr(first, "when", None)
-    if not is_a_task:
+    if not (cue("task").match(fold(line)) or isinstance(first, Gather) or getattr(first, "when", None)):
         return note(line)
     found = find(line)
     return Keep(quote=line, type=MemoryType.ACTION, label=line, when=(found.when,) if found else ())

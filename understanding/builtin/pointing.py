@@ -16,7 +16,7 @@ from understanding.commands import Search, Selection, Targets
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.people import same_name
 from understanding.situation import Situation, numbers_of
-from understanding.text import blank, fold, has_han
+from understanding.text import blank, fold, has_han, holds_word
 from understanding.when import numbers
 from understanding.when.days import ImpossibleTime
 from understanding.when.period import Period
@@ -74,7 +74,7 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
 
 def _a_group(thing: Thing, act: Act, situation: Situation) -> Pointed:
     """The list itself, or all that is on it."""
-    head = groups.named(thing.group, [(each.text, each) for each in situation.memories if each.gathers], loosely=True)
+    head = groups.named(thing.group, [(each.text, each) for each in situation.memories if each.gathers])
     is_about_items = act is Act.DONE or (Flag.ALL in thing.flags and not cue("drops_a_list").search(thing.folded))
     if head and not (is_about_items and head.gathers is Grouping.LIST):
         return Pointed(numbers_of([head]))
@@ -173,8 +173,8 @@ def _is_anothers(name: str, memory: Memory) -> bool:
 
 def _is_from_another(news: str, awaited: Memory) -> bool:
     senders = doers_in(news)
-    is_theirs = any(fold(name) in fold(news) for name in awaited.people) or any(
-        fold(each) in fold(awaited.all_words) for each in senders
+    is_theirs = any(holds_word(fold(news), fold(name)) for name in awaited.people) or any(
+        holds_word(fold(awaited.all_words), fold(each)) for each in senders
     )
     return bool(senders and awaited.people) and not is_theirs
 
