@@ -34,11 +34,12 @@ class UserRow(Model):
     id = fields.BigIntField(primary_key=True)
     is_owner = fields.BooleanField()
     sharing_until = Instant(null=True, db_index=True)
-    brief_at = Instant(null=True, db_index=True)  # the queue of briefs
+    brief_at = Instant(null=True)  # the queue of briefs
     detail = fields.TextField()
 
     class Meta:
         table = "users"
+        indexes = (("brief_at",),)  # a migration that adds a field ignores its `db_index`
 
 
 class IdentityRow(Model):
@@ -101,7 +102,7 @@ class MemoryRow(Model):
     detail = fields.TextField()
     revision = fields.BigIntField()  # the user's, when this row last changed: a cache reads only what is newer
     replaced_by = fields.BigIntField(null=True, db_index=True)
-    paused_until = Instant(null=True, db_index=True)  # the queue of what resumes by itself
+    paused_until = Instant(null=True)  # the queue of what resumes by itself
     gathers = fields.CharField(16, null=True)
     part_of = fields.BigIntField(null=True)
     embedding = fields.BinaryField(null=True)  # float16
@@ -115,6 +116,7 @@ class MemoryRow(Model):
             ("user_id", "type", "status"),
             ("user_id", "gathers"),
             ("part_of", "status"),
+            ("paused_until",),
         )
 
 

@@ -50,7 +50,7 @@ def kinds(message):
 
 
 async def saturday(week):
-    assert len((await week.say("/start")).text.splitlines()) == 4
+    assert "哪个城市" in (await week.say("/start")).text
     assert "09:11" in (await week.say("上海", "09:11")).text
     assert (await week.say("两分钟后提醒我喝水", "09:12")).next == "09-19 09:14"
     assert (await week.say("喝了", "09:15")).memory["status"] == "done"
@@ -117,7 +117,7 @@ async def monday(week):
     assert (await week.say("周会开完了", "11:20", **WORK)).texts == ["把纪要发给Linda"]
     assert kinds(await week.say("老张喜欢喝普洱", "11:25", **WORK)) == [("KNOWLEDGE", [])]
     met = await week.speak("我現在跟老章在一起", "13:10", **WORK)
-    assert [each.texts for each in met if each.kind == "ping"] == [["问他合同"]]
+    assert [each.texts for each in met if each.kind == "ping"] == [["问他合同", "等老张回复合同"]]
     asked = (await week.say("问了，他说明天给", "13:40", **WORK)).memories[0]
     assert (asked["text"], asked["status"]) == ("问他合同", "done")
     (agenda,) = await week.until("14:00")

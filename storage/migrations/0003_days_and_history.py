@@ -42,7 +42,7 @@ class Migration(migrations.Migration):
         ops.AddField(
             model_name="MemoryRow",
             name="paused_until",
-            field=Instant(null=True, db_index=True, auto_now=False, auto_now_add=False),
+            field=Instant(null=True, auto_now=False, auto_now_add=False),
         ),
         ops.AddField(model_name="MemoryRow", name="gathers", field=fields.CharField(null=True, max_length=16)),
         ops.AddField(model_name="MemoryRow", name="part_of", field=fields.BigIntField(null=True)),
@@ -56,6 +56,8 @@ class Migration(migrations.Migration):
         ops.AddField(
             model_name="UserRow",
             name="brief_at",
-            field=Instant(null=True, db_index=True, auto_now=False, auto_now_add=False),
+            field=Instant(null=True, auto_now=False, auto_now_add=False),
         ),
+        ops.AddIndex(model_name="MemoryRow", index=Index(fields=["paused_until"])),
+        ops.AddIndex(model_name="UserRow", index=Index(fields=["brief_at"])),
     ]

@@ -33,7 +33,7 @@ async def test_a_voice_note_comes_back_as_a_card_and_done_redraws_it(bot, feishu
     await feishu.attach("audio", (VOICE / "dentist.ogg").read_bytes(), duration=3000)
     ping = await feishu.shows("⏰ call the dentist", seconds=120)
     assert ping["kind"] == "interactive"
-    await feishu.press(ping, "done")
+    assert (await feishu.press(ping, "done"))["toast"]["content"] == "Marking it done"
     done = await feishu.shows("✅")
     assert done["edit"] and done["id"] == ping["id"] and len(done["content"]["elements"]) <= 2
     assert await bot.stop() == 0

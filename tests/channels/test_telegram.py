@@ -24,6 +24,7 @@ async def test_text_and_voice_are_both_delivered_and_done_edits_the_ping(bot, te
     assert (await telegram.shows("✅"))["message_id"] == ping["message_id"]
     await telegram.shows("⏰ call the dentist", user=2, seconds=120)
     assert {"answerCallbackQuery", "sendChatAction", "deleteWebhook"} <= {method for method, _ in telegram.calls}
+    assert [call["text"] for method, call in telegram.calls if method == "answerCallbackQuery"] == ["正在标记完成"]
     assert {call.get("language_code") for method, call in telegram.calls if method == "setMyCommands"} == {None, "zh"}
     assert not any("parse_mode" in sent for sent in telegram.sent)
     assert await bot.stop() == 0

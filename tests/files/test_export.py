@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from handlers.files import archive
 from tests.support.process import kept
 from tests.support.walking import HOME, save
 
@@ -116,7 +117,7 @@ async def test_files_that_are_not_exports_say_why(chat, tmp_path):
     path = tmp_path / "file.json"
     for content, complaint in [
         (b"[]", "not a Kept export"),
-        (json.dumps({"format": "kept-export", "version": 2}).encode(), "newer Kept"),
+        (json.dumps({"format": "kept-export", "version": archive.VERSION + 1}).encode(), "newer Kept"),
         (b"{\n" + "护照".encode("gbk"), "Line 2 is not UTF-8"),
         (b" " * (20 * 2**20 + 1), "20 MiB"),
     ]:

@@ -1,9 +1,12 @@
 """The export keeps its keys. `every-key-1.json` has every key of export 1, and is never regenerated."""
 
 import json
+import re
 from dataclasses import MISSING, fields, replace
 from datetime import datetime, time, timedelta
 from pathlib import Path
+
+import pytest
 
 from domain.geofence import Place
 from domain.memory import Memory
@@ -16,22 +19,27 @@ from tests.storage.test_shapes import fields_without_keys
 from tests.storage.test_upgrades import FIXTURES
 
 
+def as_of_now(text):
+    return re.sub(r'"version": \d+', f'"version": {archive.VERSION}', text, count=1)
+
+
 def test_every_domain_field_has_an_exported_key():
     assert fields_without_keys(EXPORTED, (Memory, Place, Person, QuietHours)) == []
 
 
 def test_every_key_is_written_as_in_the_first_export():
     held = archive.Archive(memories=[MEMORY], places=[PLACE], people=[PERSON], zone="UTC", quiet=QUIET)
-    assert archive.write(held, AT) == (Path(__file__).parent / "every-key-1.json").read_text("utf-8")
+    assert archive.write(held, AT) == as_of_now((Path(__file__).parent / "every-key-1.json").read_text("utf-8"))
 
 
-def test_the_first_export_is_written_back_byte_for_byte():
-    text = (FIXTURES / "export-1.json").read_text("utf-8")
+@pytest.mark.parametrize("name", ["export-1.json", "export-2.json"])
+def test_each_export_is_written_back_byte_for_byte(name):
+    text = (FIXTURES / name).read_text("utf-8")
     held = archive.read(text)
     for at, memory in enumerate(held.memories):  # an import gives the triggers their ids
         triggers = tuple(replace(each, id=position) for position, each in enumerate(memory.triggers, 1))
         held.memories[at] = replace(memory, triggers=triggers)
-    assert archive.write(held, datetime.fromisoformat(json.loads(text)["exported_at"])) == text
+    assert archive.write(held, datetime.fromisoformat(json.loads(text)["exported_at"])) == as_of_now(text)
 
 
 def test_a_key_that_a_file_leaves_out_keeps_its_meaning():
@@ -53,4 +61,6 @@ def test_a_key_that_a_file_leaves_out_keeps_its_meaning():
         "origin": "saved",
         "start": time(23),
         "end": time(8),
+        "sort": "task",
+        "default_hour": time(9),
     }

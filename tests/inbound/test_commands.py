@@ -8,10 +8,10 @@ from handlers.wording.words import catalogue
 from storage import users
 
 
-async def test_start_is_three_lines_and_one_question_and_a_city_answers_it(new_chat):
+async def test_start_is_short_in_each_language_and_a_city_answers_it(new_chat):
     chat = new_chat(start="2026-09-19 01:10", zone="UTC")
-    lines = (await chat.say("/start")).text.splitlines()
-    assert len(lines) == 4 and "city" in lines[3]
+    english, chinese = (each.splitlines() for each in (await chat.say("/start")).text.split("\n\n"))
+    assert len(english) == len(chinese) == 5 and "city" in english[-1] and "城市" in chinese[-1]
     assert "09:10" in (await chat.say("上海")).text
     assert (await chat.say("两分钟后提醒我喝水")).next == "09-19 09:12"
     assert [ping.at for ping in await chat.wait(hours=1)] == ["2026-09-19T09:12:00+08:00"]
@@ -45,10 +45,10 @@ async def test_list_is_in_sections_with_facts_one_tap_away(chat):
     for said in ("每周五交周报", "见到老张问他合同", "下周一交预算", "下午三点过稿", "十点半喝水", "妈妈爱吃桂花糕"):
         await chat.say(said)
     listed = await chat.say("/list", at="11:00")
-    assert listed.texts == ["喝水", "过稿", "交预算", "问他合同", "交周报"]
+    assert listed.texts == ["过稿", "喝水", "交预算", "问他合同", "交周报"]
     assert [block.split("\n")[0] for block in listed.text.split("\n\n")] == [
+        "今天 3月10日 周三",
         "已到期",
-        "今天",
         "接下来",
         "等地点、人或事件",
         "重复",

@@ -20,7 +20,7 @@ async def test_the_receipt_shows_weekday_date_and_time_and_the_ping_comes_then(c
     assert (receipt.memory["text"], receipt.memory["quote"], receipt.memory["number"]) == (text, said, 1)
     (ping,) = await chat.until("03-20 00:00")
     assert (ping.kind, ping.time, ping.texts) == ("ping", "03-11 15:00", [text])
-    assert set(ping.actions) == {"done", "snooze"}
+    assert set(ping.actions) == {"done", "snooze", "tonight"}
 
 
 async def test_a_ping_is_not_read_back_as_a_new_request(chat):
@@ -52,7 +52,7 @@ async def test_missed_repeats_merge_into_the_latest(chat):
 async def test_a_repeat_runs_on_the_users_clock(chat):
     receipt = await chat.say("每天晚上七点遛狗")
     assert receipt.memory["triggers"] == [{"kind": "time", "next": "2027-03-10T19:00:00+08:00"}]
-    assert "每天 19:00" in (await chat.say("/list")).text
+    assert "每天 19:00" in receipt.text and "19:00" in (await chat.say("/list")).text
     assert await chat.times_until("03-11 23:00") == ["03-10 19:00", "03-11 19:00"]
 
 

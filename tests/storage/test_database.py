@@ -8,6 +8,7 @@ from tortoise.migrations.autodetector import MigrationAutodetector
 from tortoise.migrations.recorder import MigrationRecorder
 
 import storage.migrations
+from storage import sql
 from storage.database import APPS, DatabaseProblem, open_database
 from storage.tables import UserRow
 from tests.support.process import kept
@@ -17,6 +18,14 @@ async def test_the_migrations_give_the_tables_as_they_are_declared(database):
     from tortoise import Tortoise
 
     assert await MigrationAutodetector(Tortoise.apps, APPS).changes() == []
+
+
+@pytest.mark.parametrize(
+    ("table", "column"), [("users", "brief_at"), ("memories", "paused_until"), ("triggers", "next_at")]
+)
+async def test_the_head_of_each_queue_is_found_by_an_index(database, table, column):
+    (step,) = await sql.rows(f"EXPLAIN QUERY PLAN SELECT min({column}) FROM {table}")
+    assert "COVERING INDEX" in step["detail"]
 
 
 def test_migrations_only_add():

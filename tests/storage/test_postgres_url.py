@@ -81,7 +81,7 @@ async def test_every_connection_takes_the_parameters(url):
     ours = "SELECT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'a+b'"
     async with open_database(address) as database:
         await database.leads("a job")
-        assert await UserRow._meta.db.execute_query_dict(ours) == [{"ssl": True}] * 2
+        assert await UserRow._meta.db.execute_query_dict(ours) == [{"ssl": True}] * 4  # the pool and the lock
         assert await UserRow._meta.db.execute_query_dict("SHOW work_mem") == [{"work_mem": "7MB"}]
 
 

@@ -32,4 +32,4 @@ def recorded_interpreter(name):
         return SimpleNamespace(choices=[choice])
 
     client = SimpleNamespace(chat=SimpleNamespace(completions=SimpleNamespace(create=create)))
-    return Interpreter(LlmReader(client, "recorded", 60, {}), None)
+    return Interpreter(LlmReader(client, "recorded", 60, {}), None, links=False)
