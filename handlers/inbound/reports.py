@@ -26,6 +26,8 @@ async def report(turn: Turn, told: Report) -> None:
             await wishes.at(turn, told.words, Reason.PROMPTED, told.sets_off)
     for memory, trigger in await _named(turn, told):
         await ringing.ring(turn, memory, trigger, Reason.PROMPTED, undoable=trigger.kind is TriggerKind.SEQUENCE)
+        if trigger.kind is TriggerKind.PERSON:  # the reader has seen who it is, under whatever name
+            await people.met(turn, trigger.words)
     if turn.reply.text == said_before and turn.set_off == rang_before:
         turn.reply.silent = not said_before
         turn.reply.tell("nothing_waits")
