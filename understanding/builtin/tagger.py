@@ -57,18 +57,7 @@ class Tagger:
             folder = model_folder(DEFAULT_MODEL, "encoder", path)
         with files(__package__).joinpath(spelling.WEIGHTS_FILE).open("rb") as file:
             self._spelling = np.load(file)["weights"]
-        self._widen()
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
-
-    def _widen(self) -> None:
-        """Tags that are newer than the weights are never chosen."""
-        known = len(self._heads["acts.bias"])
-        self._spelling = np.insert(self._spelling, [known] * (len(Act) - known), 0, axis=1)
-        self._spelling = np.pad(self._spelling, ((0, 0), (0, len(Act) + len(Flag) - self._spelling.shape[1])))
-        for name, tags in (("acts", Act), ("flags", Flag), ("roles", Role)):
-            more = len(tags) - len(self._heads[f"{name}.bias"])
-            self._heads[f"{name}.weight"] = np.pad(self._heads[f"{name}.weight"], ((0, more), (0, 0)))
-            self._heads[f"{name}.bias"] = np.pad(self._heads[f"{name}.bias"], (0, more), constant_values=-30)
 
     async def has_arrived(self) -> bool:
         """Just after a start it is worth the few seconds of loading. A download is not waited for."""
