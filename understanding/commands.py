@@ -67,6 +67,7 @@ class Group:
 
     name: str = ""
     number: int | None = None
+    when: Schedules = internal(())  # its date, should it have to be started
 
 
 class Nature(StrEnum):

@@ -6,7 +6,7 @@ from domain.buttons import OnMemory, ShowList
 from domain.memory import ALL_TYPES, LIVE, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
 from handlers.account import settings_page
 from handlers.answers import checklist, days, history, listing
-from handlers.memories import fact_versions
+from handlers.memories import fact_versions, references
 from handlers.search import recall
 from handlers.search.index import Mask
 from handlers.turn import Turn
@@ -134,6 +134,10 @@ async def _search(turn: Turn, question: Ask) -> None:
         await _show(turn, shown, question, heading=None if hits[0].is_sure else "closest")
     elif like := await history.first_reading(turn, question):
         await _show(turn, [like], question)
+    elif question.kind is Seeks.HISTORY and (
+        done := await references.named(turn, question.topic, TASK_TYPES, RECALLABLE)
+    ):
+        await _show(turn, done[::-1][:MOST_FOUND], question)
     else:
         turn.reply.tell("not_known")
 
@@ -238,6 +242,8 @@ async def _show(turn: Turn, found: list[Memory], question: Ask = _ANY_QUESTION, 
     words, is_history = turn.words, question.kind is Seeks.HISTORY
     if await _show_readings(turn, found, question):
         return
+    if is_history and all(each.type is MemoryType.KNOWLEDGE for each in found):
+        found = sorted(found, key=lambda each: each.said_at, reverse=True)
     for memory in found:
         timing = wording.trigger_lines(memory, words) if memory.type in TASK_TYPES and memory.is_live else []
         if memory.type in TASK_TYPES:  # "Did I take my pill?"

@@ -100,6 +100,8 @@ async def reuse(turn: Turn, head: Memory | None) -> None:
 async def _meant(turn: Turn, command: Change) -> Meant:
     types = ALL_TYPES if isinstance(command, Cancel | Amend | Pause | Resume) and not command.otherwise else TASK_TYPES
     targets = command.targets
+    if isinstance(command, Pause) and isinstance(targets, Search):  # its pause may be getting a new end
+        return await references.find(turn, targets, types, (*LIVE, Status.PAUSED))
     if not isinstance(command, Resume) or isinstance(targets, tuple):
         return await references.find(turn, targets, types)
     if isinstance(targets, Search):

@@ -6,7 +6,7 @@ from datetime import date
 from domain import groups as grouping
 from domain import lifecycle
 from domain.buttons import OnChecklist, OnMemory
-from domain.memory import LIVE, Grouping, Memory, MemoryType, Sort, Status, Trigger, TriggerKind, Urgency
+from domain.memory import LIVE, Grouping, Memory, MemoryType, Status, Trigger, TriggerKind, Urgency
 from handlers.account import limits
 from handlers.memories import capture, groups, receipt
 from handlers.triggers import places
@@ -67,24 +67,15 @@ async def _project(turn: Turn, command: Gather) -> tuple[Memory | None, Timing]:
     found = await groups.goal(turn, command.group) if is_named or not command.when else None
     if not (found or is_named):
         return None, Timing()
-    dated = Keep(quote=name, type=MemoryType.ACTION, label=name, when=command.when, sort=Sort.EVENT)
-    draft = capture.drafted(turn, dated)
-    if (
-        found
-        and not found.gathers
-        and _day(turn, draft.memory) not in (None, _day(turn, found))
-        and grouping.date_of(found)
-    ):
-        found = None  # another occasion of the same name
-    head = (
-        await groups.as_head(turn, found, Grouping.PROJECT) if found else groups.new_head(turn, name, Grouping.PROJECT)
-    )
-    new = head
-    if draft.timing.triggers and (_day(turn, draft.memory) != _day(turn, head) or draft.timing.triggers[0].named):
-        new = replace(lifecycle.with_triggers(head, draft.timing.triggers), sort=Sort.EVENT)
-    if not found:
-        return await turn.create(new), draft.timing
-    return (head if new is head else await turn.change(head, new)), draft.timing
+    new, timing = groups.dated(turn, groups.new_head(turn, name, Grouping.PROJECT), command.when)
+    days = [_day(turn, each) for each in (found, new) if each]
+    is_another_occasion = found and not found.gathers and all(days) and days[0] != days[1]
+    if found is None or is_another_occasion:
+        return await turn.create(new), timing
+    head = await groups.as_head(turn, found, Grouping.PROJECT)
+    if timing.triggers and (days[0] != days[1] or timing.triggers[0].named):
+        head = await turn.change(head, groups.dated(turn, head, command.when)[0])
+    return head, timing
 
 
 def _day(work: Work, goal: Memory) -> date | None:

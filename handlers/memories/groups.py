@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from domain import groups, lifecycle
 from domain.buttons import OnMemory
-from domain.memory import TASK_TYPES, Evidence, Grouping, Memory, MemoryType, Status, TriggerKind
+from domain.memory import TASK_TYPES, Evidence, Grouping, Memory, MemoryType, Sort, Status, TriggerKind
 from domain.user import Asked
 from handlers.turn import Turn
 from handlers.wording import memories as wording
@@ -13,10 +13,10 @@ from storage import groups as stored
 from storage import memories
 from understanding import groups as names
 from understanding.checks import LONGEST_NAME
-from understanding.commands import Group, Keep
+from understanding.commands import Group, Keep, Schedules
 from understanding.drafting import Draft
 from understanding.keywords import NAMED, share_found
-from understanding.when.resolve import Problem, Timing
+from understanding.when.resolve import Problem, Timing, combined, resolve
 
 _EMOJI = {Grouping.LIST: "📋", Grouping.PROJECT: "📂"}
 
@@ -115,7 +115,21 @@ async def head_for(turn: Turn, keep: Keep) -> Memory | None:
         return await as_head(turn, found, Grouping.PROJECT)
     name = keep.part_of.name
     kind = Grouping.LIST if names.is_shopping(name) else Grouping.PROJECT
-    return await turn.create(new_head(turn, name, kind)) if names.bare(name) else None
+    if not names.bare(name):
+        return None
+    head = new_head(turn, name, kind)
+    return await turn.create(dated(turn, head, keep.part_of.when)[0])
+
+
+def dated(turn: Turn, head: Memory, when: Schedules) -> tuple[Memory, Timing]:
+    """A project's date is an event."""
+    timing = combined(
+        [
+            resolve(replace(each, default_hour=turn.user.habits.default_hour), turn.event.sent_at, turn.user.zone)
+            for each in when
+        ]
+    )
+    return replace(lifecycle.with_triggers(head, timing.triggers), sort=Sort.EVENT) if timing.triggers else head, timing
 
 
 def joined(work: Work, draft: Draft, head: Memory, keep: Keep) -> Draft:

@@ -11,6 +11,7 @@ from understanding.builtin.pointing import Pointed, is_due, point
 from understanding.builtin.tags import Act, Flag, Role
 from understanding.builtin.things import Thing, marked_periods
 from understanding.commands import Amend, Cancel, Complete, Forget, Keep, Pause, Reschedule, Resume, Scope, Skip, Snooze
+from understanding.keywords import NAMED, share_found
 from understanding.situation import Situation
 from understanding.text import blank, fold, has_han
 from understanding.when import marked
@@ -45,7 +46,7 @@ def command(thing: Thing, act: Act, pointed: Pointed, situation: Situation) -> C
                 remaining=_left(thing, memory),
                 done_on=_done_on(thing),
                 episode=thing.quote * is_told,
-                is_named=pointed.is_named,
+                is_named=pointed.is_named or (memory is not None and share_found(memory.text, thing.text) >= NAMED),
             )
         case Act.SKIP | Act.CANCEL | Act.PAUSE:
             change = _stop(thing, act, memory, situation)
@@ -168,7 +169,10 @@ def _amount(thing: Thing) -> timedelta | None:
 
 
 def _stop(thing: Thing, act: Act, memory: Memory | None, situation: Situation) -> Changed:
-    if act is Act.PAUSE:
+    names_its_return = len(thing.spans(Role.TIME, Role.WHICH)) == 1 and cue("goes_on_from").match(
+        thing.folded, thing.spans(Role.TIME, Role.WHICH)[0][1] - 1
+    )
+    if act is Act.PAUSE or (act is Act.SKIP and names_its_return):
         return pauses.pause(thing, situation.today)
     # A later clause's day is when it goes on again: "not tonight, back to normal tomorrow".
     first = min(thing.spans(Role.TIME, Role.WHICH), default=(0, 0))

@@ -38,7 +38,7 @@ from understanding.commands import (
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.people import same_name
 from understanding.places.names import PlaceName
-from understanding.recall.clues import asks_for_an_earlier_value
+from understanding.recall.clues import asks_for_an_earlier_value, kind_of_wish
 from understanding.situation import Situation, numbers_of
 from understanding.text import fold, has_han, keep_case
 from understanding.when.period import Period
@@ -278,7 +278,7 @@ def _report(thing: Thing, situation: Situation) -> Command:
     told = keeping.conditions(thing) or keeping.conditions(plain.as_report(thing.quote))
     if told:
         met = [each for each in met if _may_meet(told[0], each, thing, met)]
-        met += _wishes(thing, situation, SURE_ANSWER) if told[0].kind is TriggerKind.LOCATION else []
+        met += _wishes(thing, situation) if told[0].kind is TriggerKind.LOCATION else []
         return Report(
             quote=thing.quote, kind=told[0].kind, words=told[0].words, leaving=told[0].leaving, sets_off=numbers_of(met)
         )
@@ -291,9 +291,9 @@ def _report(thing: Thing, situation: Situation) -> Command:
     return Report(quote=thing.quote, kind=TriggerKind.SEQUENCE, words=thing.named or thing.quote)
 
 
-def _wishes(thing: Thing, situation: Situation, chance: float) -> list[Memory]:
+def _wishes(thing: Thing, situation: Situation) -> list[Memory]:
     wishes = (each for each in situation.memories if each.type is MemoryType.INTENT)
-    return [each for each in wishes if thing.means.get(each.number or 0, 0) >= chance]
+    return [each for each in wishes if thing.means.get(each.number or 0, 0) >= LIKELY]
 
 
 def _may_meet(told: Condition, memory: Memory, thing: Thing, likely: list[Memory]) -> bool:
@@ -350,14 +350,15 @@ def _awaiting(thing: Thing, situation: Situation) -> tuple[int, ...]:
 
 
 def _question(thing: Thing, act: Act, situation: Situation) -> Ask:
-    periods = thing.periods(Role.TIME, Role.WHICH)
+    periods = () if act is Act.READINGS and cue("lately").search(thing.folded) else thing.periods(Role.TIME, Role.WHICH)
     kind = Seeks.EARLIER if act is Act.ASK and asks_for_an_earlier_value(thing.text) else _SEEKS[act]
     given = tuple(int(match["number"]) for match in cue("number").finditer(thing.folded))
     ranked = sorted(thing.means, key=lambda number: -thing.means[number])
     likely = tuple(number for number in ranked if thing.means[number] >= SURE_ANSWER)
     if kind is Seeks.CHOICE:
-        unfit = tuple(number for number in ranked if thing.means[number] < NO_ANSWER)
-        return Ask(quote=thing.quote, kind=kind, answers=numbers_of(_wishes(thing, situation, LIKELY)), ruled_out=unfit)
+        picked, sought = _wishes(thing, situation), kind_of_wish(thing.text)
+        of_its_kind = [each for each in picked if sought and sought.search(fold(each.text))]
+        return Ask(quote=thing.quote, kind=kind, answers=numbers_of(of_its_kind or picked))
     looks_up = kind in (Seeks.FACT, Seeks.HISTORY)
     is_about_all = kind is Seeks.HISTORY and bool(cue("got_done").search(thing.folded))
     # The model has learned to compare within one language.

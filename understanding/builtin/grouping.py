@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from datetime import time, timedelta
+from functools import reduce
 
 from domain.groups import DAY_MINUTES
-from domain.memory import TASK_TYPES, Grouping, Tie
+from domain.memory import TASK_TYPES, Grouping, MemoryType, Tie, TriggerKind
 from understanding import groups
 from understanding.builtin import keeping
 from understanding.builtin.cues import cue
@@ -12,13 +13,16 @@ from understanding.builtin.pointing import LIKELY
 from understanding.builtin.tags import Act, Role
 from understanding.builtin.things import EDGES, Thing
 from understanding.commands import Ask, Command, Gather, Group, Keep, Reuse, Seeks
+from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation
-from understanding.text import fold
+from understanding.text import HAN, fold, pattern
 from understanding.when.clocks import as_time, clock_readings
 from understanding.when.days import ImpossibleTime
 from understanding.when.phrase import Part, When
+from understanding.when.scan import find
 
 ACTS = (Act.LIST, Act.PLAN, Act.STEP, Act.LEFT, Act.REUSE)
+_BETWEEN_NAMES = pattern(rf"(?<=》)(?=《)|(?<={HAN})[ \u3000]+(?={HAN})")
 
 
 def command(thing: Thing, act: Act, situation: Situation) -> Command:
@@ -31,8 +35,9 @@ def command(thing: Thing, act: Act, situation: Situation) -> Command:
         case Act.REUSE:
             return Reuse(quote=thing.quote, group=group)
         case Act.STEP:
-            return _step(thing, replace(group, number=_goal(thing, situation)))
+            return _step(thing, replace(group, number=_goal(thing, situation), when=_told_date(thing, situation)))
         case Act.PLAN if group.name:
+            group = Group(name=keeping.name_of(group.name, TriggerKind.LOCATION, thing))
             return Gather(
                 quote=thing.quote, kind=Grouping.PROJECT, group=group, items=items(thing), when=thing.time.whens
             )
@@ -43,6 +48,48 @@ def command(thing: Thing, act: Act, situation: Situation) -> Command:
     if is_a_task or not (group.name or thing.named):
         return keeping.task(thing)
     return Gather(quote=thing.quote, group=group, items=items(thing))
+
+
+def with_steps(things: list[Thing]) -> list[Thing]:
+    """Each timed step as a thing of its own, and what is counted from the thing before it as a step."""
+    found: list[Thing] = []
+    for thing in things:
+        follows_a_goal = any(each.act in (Act.TASK, Act.EVENT, Act.PLAN) for each in found)
+        if follows_a_goal and thing.act is Act.TASK and (heading := cue("steps_are").match(thing.folded)):
+            rest = thing.since(heading.end())
+            listed = tuple((Role.LABEL, each.span("item")) for each in cue("plain_item").finditer(rest.folded))
+            found[-1] = _as_a_plan(found[-1])
+            found += [replace(rest, acts={Act.STEP: 1.0}, marks=listed)] * bool(rest.text.strip(EDGES))
+        elif thing.act is Act.TASK and thing.named and _tie(thing) and any(_is_an_occasion(each) for each in found):
+            found.append(replace(thing, acts={Act.STEP: 1.0}, means={}))
+        else:
+            found += _by_step(thing) if thing.act in (Act.PLAN, Act.STEP) else [thing]
+    return found
+
+
+def _is_an_occasion(thing: Thing) -> bool:
+    return thing.act in (Act.EVENT, Act.PLAN) and any(each.has_day for each in thing.time.whens)
+
+
+def _as_a_plan(thing: Thing) -> Thing:
+    if thing.act is Act.PLAN or len(thing.spans(Role.LABEL)) != 1:
+        return thing
+    marks = tuple((Role.IN if role is Role.LABEL else role, span) for role, span in thing.marks)
+    return replace(thing, acts={Act.PLAN: 1.0}, marks=marks)
+
+
+def _by_step(thing: Thing) -> list[Thing]:
+    clauses = [thing.until(each.end()).since(each.start()) for each in cue("step_clause").finditer(thing.folded)]
+    first = next((at for at, each in enumerate(clauses) if at and each.named and _tie(each)), None)
+    if first is None or (thing.act is Act.STEP and not any(each.named for each in clauses[:first])):
+        return [thing]
+    goal = reduce(Thing.followed_by, clauses[:first])
+    steps = (
+        each
+        for each in clauses[first:]
+        if each.named or (is_specific(each.text) and cue("task").match(fold(each.quote)))
+    )
+    return [goal, *(replace(each, acts={Act.STEP: 1.0}) for each in steps)]
 
 
 def items(thing: Thing) -> tuple[str, ...]:
@@ -57,7 +104,8 @@ def items(thing: Thing) -> tuple[str, ...]:
         own = [(max(a, start), min(b, end)) for a, b in spans if a < end and start < b]
         is_passed_over = not own and len(clause[0].encode()) < 16 and not any(a < end and start < b for a, b in others)
         found += own or [(start, end)] * (is_passed_over and not cue("between_items").fullmatch(clause[0].strip()))
-    return tuple(filter(None, (thing.text[start:end].strip(EDGES) for start, end in found)))
+    parts = (part for start, end in found for part in _BETWEEN_NAMES.split(thing.text[start:end]))
+    return tuple(filter(None, (each.strip(EDGES) for each in parts)))
 
 
 def _goal(thing: Thing, situation: Situation) -> int | None:
@@ -68,6 +116,16 @@ def _goal(thing: Thing, situation: Situation) -> int | None:
     )
     meant = max(tasks, key=lambda each: thing.means.get(each.number or 0, 0), default=None)
     return named or (meant.number if meant and thing.means.get(meant.number or 0, 0) >= LIKELY else None)
+
+
+def _told_date(thing: Thing, situation: Situation) -> tuple[When, ...]:
+    """The goal's, where it was told as a fact. "Friday" may since have become another day."""
+    for fact in (each for each in situation.memories if each.type is MemoryType.KNOWLEDGE and thing.group):
+        found = find(fact.text, describing=True) if share_found(thing.group, fact.text) >= NAMED else None
+        is_fresh = fact.said_at.astimezone(situation.zone).date() == situation.today
+        if found and found.when.has_day and not found.when.repeats and (found.when.month or is_fresh):
+            return (found.when,)
+    return ()
 
 
 def _step(thing: Thing, group: Group) -> Keep | Gather:

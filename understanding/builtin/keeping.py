@@ -14,6 +14,7 @@ from understanding.builtin.tags import Act, Flag, Role
 from understanding.builtin.things import EDGES, Thing, doers_in, names_in, trimmed, without
 from understanding.commands import PREVIOUS, Condition, Fact, Keep, Nature
 from understanding.recall.clues import belongs_to_another
+from understanding.recall.readings import has_a_figure, measure_of
 from understanding.situation import Situation
 from understanding.text import Span, blank, fold, has_han, pattern
 from understanding.when import marked, numbers
@@ -112,7 +113,11 @@ def _with_all_its_time(thing: Thing, act: Act) -> Thing:
         more = [(each.start, each.end) for each in phrases(thing.folded) if not each.weak]
     elif times:
         unmarked = blank(without_titles(thing.folded), [span for _, span in others], "\0")
-        more = [(each.start, each.end) for each in phrases(unmarked) if each.when.zone or _extends(each, times)]
+        more = [
+            (each.start, each.end)
+            for each in phrases(unmarked)
+            if each.when.zone or _extends(each, times) or _opens_as_a_repeat(each, thing)
+        ]
     else:
         is_free = act is not Act.WISH and all(role is Role.LABEL for role, _ in others)
         more = _plain_time_in(thing) if is_free else []
@@ -125,6 +130,12 @@ def _with_all_its_time(thing: Thing, act: Act) -> Thing:
         if not any(a < start <= b for a, b in spans)
     ]
     return replace(thing, marks=(*others, *((Role.TIME, span) for span in dict.fromkeys(whole))))
+
+
+def _opens_as_a_repeat(phrase: Phrase, thing: Thing) -> bool:
+    """As in "daily reminder at 5"."""
+    is_unread = phrase.when.repeats and not any(each.repeats for each in thing.time.whens)
+    return bool(is_unread and cue("reminder_follows").match(thing.folded, phrase.end))
 
 
 def _extends(phrase: Phrase, times: list[Span]) -> bool:
@@ -174,7 +185,8 @@ def _may_replace(text: str, about: Fact, old: Memory) -> bool:
     is_another_attribute = about.attribute and old.attribute and about.attribute != old.attribute
     pairs = ((old.text, text), (text, old.text)) if about.subject else ()
     is_anothers = any(belongs_to_another(one) and not belongs_to_another(other) for one, other in pairs)
-    return old.type is MemoryType.KNOWLEDGE and not is_another_attribute and not is_anothers
+    is_no_reading = measure_of(old.text) and not has_a_figure(text)
+    return old.type is MemoryType.KNOWLEDGE and not is_no_reading and not is_another_attribute and not is_anothers
 
 
 def thought(thing: Thing) -> Keep:

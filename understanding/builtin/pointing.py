@@ -15,7 +15,7 @@ from understanding.builtin.things import Thing, doers_in, names_in
 from understanding.commands import Search, Selection, Targets
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.people import same_name
-from understanding.situation import Situation, numbers_of
+from understanding.situation import STILL_TALKING, Situation, numbers_of
 from understanding.text import blank, fold, has_han, holds_word
 from understanding.when import numbers
 from understanding.when.days import ImpossibleTime
@@ -50,6 +50,12 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
         return _all(thing, act, days, situation)
     if act is Act.RESUME and name:
         return Pointed(Search(name))  # what is paused was not shown
+    if act is Act.DONE:
+        fits = _unless_from_another(fits, situation.text)
+    elif project := _a_project(name, situation):
+        return Pointed(numbers_of([project]))
+    if not name and cue("both").search(thing.folded) and (pair := _the_last_two(situation, fits)):
+        return Pointed(pair, is_named=False)
     if several := _each_named(thing, list(filter(fits, situation.memories))):
         return Pointed(several)
     candidates = list(filter(fits, situation.memories))
@@ -66,10 +72,30 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
     if pointed := _likeliest(thing, chances, is_named=bool(name)):
         return pointed
     if name:
-        return Pointed(Search(name) if act in (Act.FORGET, Act.RESUME) else ())
+        return Pointed(Search(name) if act in (Act.FORGET, Act.RESUME, Act.PAUSE) else ())
     if days and act is Act.CANCEL:
         return Pointed(Selection(period=days[0], means_one=True))
     return _by_context(thing, act, situation, fits)
+
+
+def _unless_from_another(fits: Callable[[Memory], bool], news: str) -> Callable[[Memory], bool]:
+    return lambda memory: fits(memory) and not (memory.waiting and _is_from_another(news, memory))
+
+
+def _a_project(name: str, situation: Situation) -> Memory | None:
+    """Its steps may hold its name too, and are not meant by it."""
+    holders = [each for each in situation.memories if name and share_found(name, each.text) >= NAMED]
+    heads = [each for each in holders if each.gathers is Grouping.PROJECT]
+    return heads[0] if len(heads) == 1 and all(heads[0].id in (each.id, each.part_of) for each in holders) else None
+
+
+def _the_last_two(situation: Situation, fits: Callable[[Memory], bool]) -> tuple[int, ...]:
+    """That were set, if Kept has not just shown two."""
+    if len(situation.last_shown) != 1 or situation.ping_came_last:
+        return ()
+    newest = sorted(filter(fits, situation.memories), key=lambda each: each.said_at)[-2:]
+    is_a_pair = len(newest) == 2 and situation.said_at - newest[0].said_at <= STILL_TALKING
+    return numbers_of(newest) if is_a_pair else ()
 
 
 def _a_group(thing: Thing, act: Act, situation: Situation) -> Pointed:
@@ -153,11 +179,13 @@ def _chances(thing: Thing, name: str, candidates: list[Memory], on_the_day: list
         if memory in holders and name:  # words that fit two equally cannot choose between them
             is_its_label = not holders[1:] and (share_found(memory.text, name) >= NAMED or chance >= CLEAR_LEAD)
             chance = max(chance, LIKELY * is_its_label, likeliest - CLEAR_LEAD / 2 if holders[1:] else likeliest)
-        elif holders and holds[memory.id] < best - CLEAR_LEAD and (name or chance < OUTWEIGHS_A_VERB):
+        elif (
+            holders
+            and holds[memory.id] < best - CLEAR_LEAD
+            and (name or chance < OUTWEIGHS_A_VERB or is_specific(thing.text))
+        ):
             chance *= 0.4
-        if memory.waiting and thing.act is Act.DONE and _is_from_another(thing.text, memory):
-            chance = 0
-        elif _is_anothers(name, memory):
+        if _is_anothers(name, memory):
             chance = min(thing.means.get(memory.number or 0, 0), LIKELY - POSSIBLE)
         if on_the_day:
             chance = max(chance, LIKELY * (not name)) if memory in on_the_day else chance * (0.5 if name else 0)

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from domain.memory import TASK_TYPES, Memory, MemoryType
 from domain.user import Asked
-from understanding.builtin import closed, lines, plain, schedules
+from understanding.builtin import closed, grouping, lines, plain, schedules
 from understanding.builtin.composing import NEW_TASKS, compose
 from understanding.builtin.cues import cue
+from understanding.builtin.mending import mended
 from understanding.builtin.pointing import LIKELY
 from understanding.builtin.sharing import shared
 from understanding.builtin.tagger import Tagger
@@ -52,7 +53,7 @@ def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
         return note(text[:start].strip()), *read(replace(situation, text=text[start:]), tagger)
     tagged = _joined(_by_topic(situation, tagger) if tagger else plain.tag(situation))
     things = [_with_listed_flags(part) for each in tagged for part in _apart(_by_plain_form(each), situation)]
-    things = schedules.as_one(things)
+    things = grouping.with_steps(schedules.as_one(list(map(mended, things))))
     if len(things) > MOST_COMMANDS:
         return (note(text),)
     if _is_an_unknown_city(things, situation):

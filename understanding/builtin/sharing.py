@@ -34,9 +34,11 @@ def shared(things: list[Thing], commands: list[Command], situation: Situation) -
     commands = list(commands)
     for at in range(1, len(commands)):
         before, this = _likeliest(commands[at - 1]), _likeliest(commands[at])
-        if isinstance(this, Keep) and (goal := _goal_of(this, commands[:at])):
+        if isinstance(before, Keep) and before.when and cue("then_stops").fullmatch(things[at].folded):
+            commands[at] = Nothing(quote=this.quote)
+        elif isinstance(this, Keep) and (goal := _goal_of(this, commands[:at])):
             commands[at] = _with(commands[at], replace(this, part_of=goal))
-        elif isinstance(before, Keep) and isinstance(this, Keep):
+        elif isinstance(before, Keep) and isinstance(this, Keep) and not this.tie:
             if cue("points_back").fullmatch(fold(this.label)):  # "take it" alone would be a riddle when it rings
                 this = replace(this, label=f"{this.label} ({before.label})")
             commands[at - 1] = _with(commands[at - 1], _with_the_repeat_of(before, this))

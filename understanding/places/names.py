@@ -92,6 +92,8 @@ class PlaceName:
         folded, purpose = fold(wish), None if self.kind else _WHAT_IT_IS_FOR.fullmatch(self.bare)
         if purpose and holds_word(folded, purpose[1] or purpose[2]):
             return True
+        if self.kind and concerns(wish, self.kind.key):
+            return True
         names = {self.bare, *(self.kind.names if self.kind else ())} - {"shop", "shops", "store"}
         return any(
             holds_word(folded, name) and (has_han(name) or search(_GOING_TO + escape(name), folded)) for name in names

@@ -1,0 +1,51 @@
+"""The marks that the model is known to misplace, put right by the words themselves."""
+
+from dataclasses import replace
+
+from understanding.builtin.cues import cue
+from understanding.builtin.tags import Act, Flag, Role
+from understanding.builtin.things import EDGES, Mark, Thing
+from understanding.recall.readings import has_a_figure, measure_named
+from understanding.text import Span, blank
+
+
+def mended(thing: Thing) -> Thing:
+    thing = _without(thing, Role.TIME, [each.span() for each in cue("is_no_time").finditer(thing.folded)])
+    if thing.act in (Act.MOVE, Act.ONCE, Act.SNOOZE):
+        return _from_and_to(_by_an_amount(thing))
+    if thing.act is Act.TASK and cue("did_it_today").fullmatch(thing.folded):
+        return replace(thing, acts={Act.DONE: 1.0})
+    if thing.act is Act.FACT and cue("trend").search(thing.folded) and measure_named(thing.text):
+        return thing if has_a_figure(thing.text) else replace(thing, acts={Act.READINGS: 1.0})
+    return thing
+
+
+def _without(thing: Thing, role: Role | None, spans: list[Span]) -> Thing:
+    """Those words lose that mark, or with None whichever they have."""
+    if not spans:
+        return thing
+    rest, marks = blank(thing.folded, spans, "\0"), list[Mark]()
+    for own, span in thing.marks:
+        parts = [each.span() for each in cue("uncut").finditer(rest, *span) if each[0].strip(EDGES)]
+        marks += [(own, each) for each in (parts if role in (own, None) else [span])]
+    return replace(thing, marks=tuple(marks))
+
+
+def _by_an_amount(thing: Thing) -> Thing:
+    """In "tomorrow morning 30 mins earlier" the day says which, and the amount is whole."""
+    shift = cue("shift").search(thing.folded)
+    if shift is None:
+        return thing
+    rest, role = _without(thing, None, [shift.span("amount")]), Role.EARLIER if shift["earlier"] else Role.LATER
+    is_many = Flag.ALL in thing.flags and not thing.spans(Role.WHICH)
+    marks = [(Role.WHICH if is_many and own is Role.TIME else own, span) for own, span in rest.marks]
+    marks = [each for each in marks if each[0] not in (Role.EARLIER, Role.LATER)]
+    return replace(thing, marks=(*marks, (role, shift.span("amount"))))
+
+
+def _from_and_to(thing: Thing) -> Thing:
+    """Of two days with no new time, the second is where it goes."""
+    days = thing.spans(Role.WHICH)
+    if len(days) < 2 or thing.spans(Role.TIME, Role.LATER, Role.EARLIER):
+        return thing
+    return replace(thing, marks=tuple((Role.TIME if span == days[-1] else role, span) for role, span in thing.marks))
