@@ -109,3 +109,16 @@ async def test_a_course_with_no_end_rings_and_is_asked_about(chat, answer, last)
 async def test_two_ends_that_disagree_are_asked_about(scripted_chat):
     reply = await scripted_chat.keep("pill", "20:00", repeat=DAILY | {"for_days": 10, "until": FRIDAY})
     assert "don't agree" in reply.text and "dismiss" in reply.actions
+
+
+@pytest.mark.parametrize(
+    ("said", "rings"),
+    [
+        ("eye drops at 9pm for 2 days, first one tonight", ["03-10 21:00", "03-11 21:00"]),
+        ("Daily alarm at 6pm: feed the fish", ["03-10 18:00", "03-11 18:00"]),
+        ("退烧药每十二小时一次，还要吃两次，半夜也要叫我", ["03-10 22:00", "03-11 10:00"]),
+    ],
+)
+async def test_words_beside_a_schedule_are_not_taken_for_its_times(chat, said, rings):
+    await chat.say(said)
+    assert await chat.times_until("03-12 00:00") == rings

@@ -124,3 +124,20 @@ async def test_the_built_in_reader_takes_them_in_words_and_by_numbers(chat, said
         await chat.say(text)
     await chat.say(said)
     assert [at[3:] for at in await chat.times_until("03-12 00:00")] == rings
+
+
+@pytest.mark.parametrize(
+    "said", ["shift everything tomorrow morning 15 mins earlier", "move both of them 15 minutes sooner"]
+)
+async def test_an_amount_beside_a_day_or_for_the_last_two(chat, said):
+    await chat.say("water the lawn tomorrow at 9am")
+    await chat.say("call the plumber tomorrow at 11am")
+    await chat.say(said)
+    assert await chat.times_until("03-12 00:00") == ["03-11 08:45", "03-11 10:45"]
+
+
+async def test_a_pause_gets_a_new_end_by_name(chat):
+    await chat.say("piano practice every day at 6pm")
+    await chat.say("/pause 1 until Friday")
+    await chat.say("pause piano practice until Monday", at="03-11 12:00")
+    assert (await chat.times_until("03-16 00:00")) == ["03-15 18:00"]

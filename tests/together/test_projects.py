@@ -171,8 +171,9 @@ async def test_what_is_open_stays_in_view_after_its_day(moving):
     ],
 )
 async def test_in_plain_words(chat, told, step, moved):
-    for each in (told, step, moved):
-        await chat.say(each)
+    await chat.say(told)
+    assert (await chat.say(step)).texts[0] in ("bake the pies", "挂画")
+    await chat.say(moved)
     assert await chat.times_until("03-30 00:00") == ["03-26 16:00", "03-27 09:00"]
 
 
@@ -210,3 +211,21 @@ async def test_a_pasted_line_is_never_an_order(chat):
 
 async def test_an_address_stays_one_note(chat):
     assert len((await chat.say("Nadia's address:\n14 Elm Row\nEdinburgh\nEH7 4AA")).memories) == 1
+
+
+@pytest.mark.parametrize(
+    "told",
+    [
+        ["Our bake sale is on March 20. Steps: buy flour 3 days before, print signs the day before"],
+        ["3月20号办婚礼。前三天试妆，前一天取花"],
+        [
+            "/remember the concert is on March 20",
+            "3 days before the concert, collect the tickets",
+            "the day before the concert, iron the shirt",
+        ],
+    ],
+)
+async def test_each_step_is_counted_from_the_goal_however_that_was_told(chat, told):
+    for each in told:
+        await chat.say(each)
+    assert await chat.times_until("03-30 00:00") == ["03-17 09:00", "03-19 09:00", "03-20 09:00"]

@@ -278,7 +278,7 @@ def _report(thing: Thing, situation: Situation) -> Command:
     told = keeping.conditions(thing) or keeping.conditions(plain.as_report(thing.quote))
     if told:
         met = [each for each in met if _may_meet(told[0], each, thing, met)]
-        met += _wishes(thing, situation) if told[0].kind is TriggerKind.LOCATION else []
+        met += _wishes(thing, situation, SURE_ANSWER) if told[0].kind is TriggerKind.LOCATION else []
         return Report(
             quote=thing.quote, kind=told[0].kind, words=told[0].words, leaving=told[0].leaving, sets_off=numbers_of(met)
         )
@@ -291,9 +291,9 @@ def _report(thing: Thing, situation: Situation) -> Command:
     return Report(quote=thing.quote, kind=TriggerKind.SEQUENCE, words=thing.named or thing.quote)
 
 
-def _wishes(thing: Thing, situation: Situation) -> list[Memory]:
+def _wishes(thing: Thing, situation: Situation, chance: float = LIKELY) -> list[Memory]:
     wishes = (each for each in situation.memories if each.type is MemoryType.INTENT)
-    return [each for each in wishes if thing.means.get(each.number or 0, 0) >= LIKELY]
+    return [each for each in wishes if thing.means.get(each.number or 0, 0) >= chance]
 
 
 def _may_meet(told: Condition, memory: Memory, thing: Thing, likely: list[Memory]) -> bool:

@@ -26,6 +26,7 @@ _BETWEEN_NAMES = pattern(rf"(?<=》)(?=《)|(?<={HAN})[ \u3000]+(?={HAN})")
 
 
 def command(thing: Thing, act: Act, situation: Situation) -> Command:
+    thing = _with_its_goal_marked(thing) if act is Act.STEP else thing
     group = Group(name=thing.group)
     match act:
         case Act.LEFT:
@@ -55,7 +56,13 @@ def with_steps(things: list[Thing]) -> list[Thing]:
     found: list[Thing] = []
     for thing in things:
         follows_a_goal = any(each.act in (Act.TASK, Act.EVENT, Act.PLAN) for each in found)
-        if follows_a_goal and thing.act is Act.TASK and (heading := cue("steps_are").match(thing.folded)):
+        if (
+            follows_a_goal
+            and thing.act in (Act.TASK, Act.PLAN)
+            and not thing.group
+            and not thing.time.whens
+            and (heading := cue("steps_are").match(thing.folded))
+        ):
             rest = thing.since(heading.end())
             listed = tuple((Role.LABEL, each.span("item")) for each in cue("plain_item").finditer(rest.folded))
             found[-1] = _as_a_plan(found[-1])
@@ -72,7 +79,7 @@ def _is_an_occasion(thing: Thing) -> bool:
 
 
 def _as_a_plan(thing: Thing) -> Thing:
-    if thing.act is Act.PLAN or len(thing.spans(Role.LABEL)) != 1:
+    if thing.group or len(thing.spans(Role.LABEL)) != 1:
         return thing
     marks = tuple((Role.IN if role is Role.LABEL else role, span) for role, span in thing.marks)
     return replace(thing, acts={Act.PLAN: 1.0}, marks=marks)
@@ -106,6 +113,20 @@ def items(thing: Thing) -> tuple[str, ...]:
         found += own or [(start, end)] * (is_passed_over and not cue("between_items").fullmatch(clause[0].strip()))
     parts = (part for start, end in found for part in _BETWEEN_NAMES.split(thing.text[start:end]))
     return tuple(filter(None, (each.strip(EDGES) for each in parts)))
+
+
+def _with_its_goal_marked(step: Thing) -> Thing:
+    """The words that a time is counted from name the goal, and are no part of the step."""
+    counted_from = cue("counted_from").search(step.folded) if _tie(step) else None
+    labels = [span for span in step.spans(Role.LABEL) if is_specific(step.text[slice(*span)])]
+    if counted_from is None or not labels:
+        return step
+    start, end = counted_from.span("goal")
+    own = [span for span in labels if not (start <= span[0] and span[1] <= end)]
+    if not own or any(a < end and start < b for a, b in own):
+        return step
+    marks = [each for each in step.marks if each[0] is not Role.LABEL or each[1] in own]
+    return replace(step, marks=(*marks, (Role.NONE if step.group else Role.IN, (start, end))))
 
 
 def _goal(thing: Thing, situation: Situation) -> int | None:

@@ -46,6 +46,8 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
     name, days = _name(thing), thing.periods(Role.WHICH)
     if thing.group and not name:
         return _a_group(thing, act, situation)
+    if not (name or days) and cue("both").search(thing.folded) and (pair := _the_last_two(situation, fits)):
+        return Pointed(pair, is_named=False)
     if Flag.ALL in thing.flags and not name:
         return _all(thing, act, days, situation)
     if act is Act.RESUME and name:
@@ -54,8 +56,6 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
         fits = _unless_from_another(fits, situation.text)
     elif project := _a_project(name, situation):
         return Pointed(numbers_of([project]))
-    if not name and cue("both").search(thing.folded) and (pair := _the_last_two(situation, fits)):
-        return Pointed(pair, is_named=False)
     if several := _each_named(thing, list(filter(fits, situation.memories))):
         return Pointed(several)
     candidates = list(filter(fits, situation.memories))
@@ -184,7 +184,7 @@ def _chances(thing: Thing, name: str, candidates: list[Memory], on_the_day: list
             and holds[memory.id] < best - CLEAR_LEAD
             and (name or chance < OUTWEIGHS_A_VERB or is_specific(thing.text))
         ):
-            chance *= 0.4
+            chance *= 0.4 if holds[memory.id] or best < 1 else 0.2
         if _is_anothers(name, memory):
             chance = min(thing.means.get(memory.number or 0, 0), LIKELY - POSSIBLE)
         if on_the_day:
