@@ -120,9 +120,7 @@ async def _search(turn: Turn, question: Ask) -> None:
         _list(turn, waiting)
     elif not (hits and hits[0].is_sure) and (leaned := await _leaned_to(turn, question)):
         # Unsure either way, so one allergy must not hide the other.
-        facts = turn.index.among([MemoryType.KNOWLEDGE], [Status.ACTIVE])
-        near = await turn.load(*recall.best(turn.index, question.topic, None, facts, recall.MOST_ANSWERS))
-        leaned += [each for each in near if each.number not in question.leans_to and _has_it_all(turn, question, each)]
+        leaned += [each for each in await _alike_facts(turn, question) if each.number not in question.leans_to]
         await _show(turn, leaned[: recall.MOST_ANSWERS], question, heading="closest")
     elif shown := await turn.load(*(hit.card.id for hit in hits)):
         if not wants_earlier:  # the old words may have been the better match
@@ -130,6 +128,8 @@ async def _search(turn: Turn, question: Ask) -> None:
             shown = list({each.id: each for each in latest if each.status in RECALLABLE}.values()) or shown
         # Facts that hold together, such as two allergies, each have all the words that were asked about.
         also = [each for each in await _leaned_to(turn, question) if share_found(question.topic, each.text) == 1]
+        also += await _alike_facts(turn, question) if hits[0].is_sure and question.leans_to else []
+        also = list({each.id: each for each in also}.values())
         shown += [each for each in also if each.id not in {memory.id for memory in shown}]
         await _show(turn, shown, question, heading=None if hits[0].is_sure else "closest")
     elif like := await history.first_reading(turn, question):
@@ -140,6 +140,12 @@ async def _search(turn: Turn, question: Ask) -> None:
         await _show(turn, done[::-1][:MOST_FOUND], question)
     else:
         turn.reply.tell("not_known")
+
+
+async def _alike_facts(turn: Turn, question: Ask) -> list[Memory]:
+    facts = turn.index.among([MemoryType.KNOWLEDGE], [Status.ACTIVE])
+    near = await turn.load(*recall.best(turn.index, question.topic, None, facts, recall.MOST_ANSWERS))
+    return [each for each in near if _has_it_all(turn, question, each)]
 
 
 def _has_it_all(turn: Turn, question: Ask, fact: Memory) -> bool:
@@ -175,7 +181,8 @@ async def _choices(turn: Turn, question: Ask, picked: list[Memory]) -> None:
     fitting = picked or await turn.load(
         *[each.id for each in unseen if kind and kind.search(fold(each.text))][:MOST_FOUND]
     )
-    _list(turn, [each for each in fitting if each.is_live], "no_wish_fits")
+    waiting = await _waiting_on(turn, question)  # "what should I do at the pharmacy?"
+    _list(turn, waiting or [each for each in fitting if each.is_live], "no_wish_fits")
     if len(wishes) > len(fitting):
         turn.reply.offer(ShowList("list", "wishes").button(f"{turn.words('view_wishes')} {len(wishes)}"))
 

@@ -11,7 +11,7 @@ from storage.database import open_database
 from tests.support.chat import Chat
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-DATABASES = ["database-1.db", "database-2.db"]
+DATABASES = ["database-1.db", "database-2.db", "database-3.db"]
 EXPORT = json.loads((FIXTURES / "export-1.json").read_text("utf-8"))
 
 
@@ -62,3 +62,27 @@ async def test_the_second_database_keeps_its_edits_pieces_and_troubles(tmp_path,
 async def test_the_first_export_imports(chat):
     await chat.send(file=str(FIXTURES / "export-1.json"))
     await carries_on(chat)
+
+
+async def goes_on_with_days_and_groups(chat):
+    async def say(text):
+        return await chat.say(text, user="third")
+
+    assert (await say("/list shopping")).texts == ["milk"]
+    assert "finally tried the ramen bar" in (await say("/about 25")).texts
+    assert "✅" in (await say("/about 22")).text
+    assert [each["text"] for each in (await say("/edit 18 March 27")).memories] == ["fair", "bake the pies"]
+    sent = [each for each in await chat.until("03-15 19:00") if each.user == "third"]
+    assert [each.time for each in sent if each.kind == "brief"][:1] == ["03-11 07:30"]
+    assert [each.time for each in sent if each.kind == "ping" and "piano" in each.texts] == ["03-15 18:00"]
+    assert any("20mg" in each.text for each in sent if each.time == "03-13 10:30")
+
+
+async def test_the_third_database_keeps_its_briefs_courses_pauses_and_groups(tmp_path, models):
+    async with open_database(f"sqlite://{shutil.copy(FIXTURES / 'database-3.db', tmp_path)}") as database:
+        await goes_on_with_days_and_groups(Chat(database, models))
+
+
+async def test_the_second_export_imports(chat):
+    await chat.send(file=str(FIXTURES / "export-2.json"), user="third")
+    await goes_on_with_days_and_groups(chat)

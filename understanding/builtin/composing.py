@@ -109,7 +109,9 @@ def compose(thing: Thing, situation: Situation) -> Command:
         is_doubtful = best.chance < SURE_ENOUGH_UNNAMED or thing.act is Act.SNOOZE
         is_a_guess = is_doubtful and not pointed.is_named and not _has_rung(command, situation)
         is_unlikely = bool(offered) and max(thing.means.values(), default=0) < LIKELY
-        doubts_the_memory = not pointed.is_sure if pointed.is_named else is_a_guess and is_unlikely
+        shares_a_word = any(share_found(thing.named, each.all_words) for each in _meant(pointed.targets, situation))
+        is_far_fetched = best.chance < SURE_ENOUGH_TO_CLOSE and not shares_a_word
+        doubts_the_memory = (not pointed.is_sure or is_far_fetched) if pointed.is_named else is_a_guess and is_unlikely
         if is_a_guess or not (offered or closes or pointed.is_sure or not thing.time.whens):
             offered = [keep for keep in [keeping.task(thing)] if keep.label and is_specific(keep.label)] or offered
         if rivals or (closes and not (is_sure and best.chance >= SURE_ENOUGH_TO_CLOSE)):
@@ -204,7 +206,7 @@ def _reading(thing: Thing, act: Act, situation: Situation) -> tuple[Command, Poi
     match act:
         case Act.TASK | Act.EVENT | Act.WAITING | Act.WISH:
             return _new(thing, act, situation)
-        case Act.THOUGHT if thing.acts[act] > thing.acts.get(Act.FACT, 0):
+        case Act.THOUGHT if thing.acts[act] > max(thing.acts.get(Act.FACT, 0), WORTH_KEEPING):
             return keeping.thought(thing), None
         case Act.FACT | Act.NEWS | Act.THOUGHT:
             return keeping.fact(thing, act, situation), None
@@ -313,10 +315,11 @@ def _may_meet(told: Condition, memory: Memory, thing: Thing, likely: list[Memory
 
 
 def _is_a_look_alike(told: Condition, memory: Memory) -> bool:
-    """Whether names that the model took for one are plainly two: Sam and Sam's wife, 老张 and 小张."""
+    """Whether names that the model took for one are plainly two: Sam and Sam's wife, 老张 and 小张, 周会 and 评审会."""
     awaited = next(each.words for each in memory.conditions if each.kind is told.kind)
     if told.kind is TriggerKind.SEQUENCE:
-        return False
+        one, other = (cue("a_kind_of_meeting").fullmatch(fold(each)) for each in (told.words, awaited))
+        return bool(one and other and set(one["which"]).isdisjoint(other["which"]))
     if told.kind is TriggerKind.PERSON:
         are_names = all(cue("proper_name").fullmatch(keep_case(each)) for each in (told.words, awaited))
         return not same_name(told.words, awaited) and (are_names or fold(awaited) in fold(told.words))

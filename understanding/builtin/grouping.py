@@ -51,7 +51,7 @@ def command(thing: Thing, act: Act, situation: Situation) -> Command:
     return Gather(quote=thing.quote, group=group, items=items(thing))
 
 
-def with_steps(things: list[Thing]) -> list[Thing]:
+def with_steps(things: list[Thing], situation: Situation) -> list[Thing]:
     """Each timed step as a thing of its own, and what is counted from the thing before it as a step."""
     found: list[Thing] = []
     for thing in things:
@@ -69,9 +69,16 @@ def with_steps(things: list[Thing]) -> list[Thing]:
             found += [replace(rest, acts={Act.STEP: 1.0}, marks=listed)] * bool(rest.text.strip(EDGES))
         elif thing.act is Act.TASK and thing.named and _tie(thing) and any(_is_an_occasion(each) for each in found):
             found.append(replace(thing, acts={Act.STEP: 1.0}, means={}))
+        elif thing.act in (Act.TASK, Act.EVENT, Act.WARN) and _counts_from_a_memory(thing, situation):
+            found.append(replace(thing, acts={Act.STEP: 1.0}))
         else:
             found += _by_step(thing) if thing.act in (Act.PLAN, Act.STEP) else [thing]
     return found
+
+
+def _counts_from_a_memory(thing: Thing, situation: Situation) -> bool:
+    goal = "" if thing.group else _with_its_goal_marked(thing).group
+    return bool(goal) and any(each.clock and share_found(goal, each.text) >= NAMED for each in situation.memories)
 
 
 def _is_an_occasion(thing: Thing) -> bool:
@@ -125,7 +132,9 @@ def _with_its_goal_marked(step: Thing) -> Thing:
     own = [span for span in labels if not (start <= span[0] and span[1] <= end)]
     if not own or any(a < end and start < b for a, b in own):
         return step
-    marks = [each for each in step.marks if each[0] is not Role.LABEL or each[1] in own]
+    timed = max(end for _, end in step.spans(Role.TIME))
+    own = [(timed, b) if a == timed + 1 and is_specific(step.text[timed]) else (a, b) for a, b in own]
+    marks = [*(each for each in step.marks if each[0] is not Role.LABEL), *((Role.LABEL, span) for span in own)]
     return replace(step, marks=(*marks, (Role.NONE if step.group else Role.IN, (start, end))))
 
 

@@ -8,16 +8,34 @@ from understanding.builtin.things import EDGES, Mark, Thing
 from understanding.recall.readings import has_a_figure, measure_named
 from understanding.text import Span, blank
 
+CONCEIVABLE = 0.05
+_BY_ITS_WORDS = {Act.CHAT: "joking", Act.WAITING: "hands_over"}
+
 
 def mended(thing: Thing) -> Thing:
     thing = _without(thing, Role.TIME, [each.span() for each in cue("is_no_time").finditer(thing.folded)])
     if thing.act in (Act.MOVE, Act.ONCE, Act.SNOOZE):
         return _from_and_to(_by_an_amount(thing))
+    if thing.act is Act.TASK and cue("sends_my_list").match(thing.folded):
+        return replace(thing, acts={Act.BRIEF: 1.0})
+    for act, name in _BY_ITS_WORDS.items():
+        if thing.acts.get(act, 0) >= CONCEIVABLE and cue(name).search(thing.folded):
+            return replace(thing, acts={act: 1.0})
+    if thing.act is Act.TASK and not thing.time.whens and cue("is_left_to_do").fullmatch(thing.folded):
+        return replace(thing, marks=())
     if thing.act is Act.TASK and cue("did_it_today").fullmatch(thing.folded):
         return replace(thing, acts={Act.DONE: 1.0})
+    if thing.act is Act.ASK and thing.spans(Role.TIME) and cue("what_was_said").search(thing.folded):
+        return replace(thing, acts={Act.SAID: 1.0})
     if thing.act is Act.FACT and cue("trend").search(thing.folded) and measure_named(thing.text):
         return thing if has_a_figure(thing.text) else replace(thing, acts={Act.READINGS: 1.0})
-    return thing
+    return replace(thing, marks=tuple(_with_its_verb(each, thing) for each in thing.marks))
+
+
+def _with_its_verb(mark: Mark, thing: Thing) -> Mark:
+    role, (start, end) = mark
+    is_cut_off = role is Role.LABEL and thing.act is Act.TASK and cue("goes_to").search(thing.folded[:start])
+    return (role, (start - 1, end)) if is_cut_off else mark
 
 
 def _without(thing: Thing, role: Role | None, spans: list[Span]) -> Thing:

@@ -67,6 +67,8 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
         )
         if len(quoted) == 1 and candidates is quoted:
             return Pointed(numbers_of(quoted), is_named=bool(name))
+    if not (name or days or situation.ringing) and cue("corrects").match(thing.folded) and situation.in_focus:
+        candidates = [each for each in candidates if each in situation.in_focus]  # a slip is in what was just said
     on_the_day = [each for each in candidates if any(is_due(each, period, situation) for period in days)]
     chances = _chances(thing, name, candidates, on_the_day)
     if pointed := _likeliest(thing, chances, is_named=bool(name)):

@@ -53,7 +53,7 @@ def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
         return note(text[:start].strip()), *read(replace(situation, text=text[start:]), tagger)
     tagged = _joined(_by_topic(situation, tagger) if tagger else plain.tag(situation))
     things = [_with_listed_flags(part) for each in tagged for part in _apart(_by_plain_form(each), situation)]
-    things = grouping.with_steps(schedules.as_one(list(map(mended, things))))
+    things = grouping.with_steps(schedules.as_one(list(map(mended, things))), situation)
     if len(things) > MOST_COMMANDS:
         return (note(text),)
     if _is_an_unknown_city(things, situation):
@@ -75,7 +75,7 @@ def _by_plain_form(thing: Thing) -> Thing:
     """Where the model has no reading to speak of, or passed over the days that a question is about."""
     if thing.act in (Act.ASK, Act.SAID, Act.AGENDA) and not thing.named and cue("got_done").search(thing.folded):
         return replace(thing, acts={Act.HISTORY: 1.0})
-    if thing.acts[thing.act] < UNDECIDED:
+    if thing.acts[thing.act] < UNDECIDED or (thing.act is Act.REPORT and not thing.marks):
         return plain.as_stay(thing.text) or thing
     if thing.act in (Act.ASK, Act.SAID) and not thing.spans(Role.TIME, Role.WHICH):
         return plain.as_said_then(thing) or thing
@@ -170,7 +170,12 @@ def _joined(things: list[Thing]) -> list[Thing]:
         bare = [each for each in pair if not each.spans(Role.LABEL) and each.marks and each.act in _ADDS_TO_A_TASK]
         is_about_another = any(max(each.means.values(), default=0) >= LIKELY for each in bare)
         is_what_is_left = (pair[0].act, thing.act) == (Act.DONE, Act.CHAT) and cue("still_open").fullmatch(thing.folded)
-        if is_what_is_left or (bare and not is_about_another and all(e in bare or e.act in NEW_TASKS for e in pair)):
+        is_cut_short = cue("hands_to").fullmatch(pair[0].folded)  # 让小王, and then what he is to do
+        if (
+            is_what_is_left
+            or is_cut_short
+            or (bare and not is_about_another and all(e in bare or e.act in NEW_TASKS for e in pair))
+        ):
             joined[-1] = joined[-1].followed_by(thing)
         else:
             joined.append(thing)

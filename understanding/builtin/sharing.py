@@ -46,7 +46,7 @@ def shared(things: list[Thing], commands: list[Command], situation: Situation) -
         elif (
             isinstance(before, Complete)
             and isinstance(this, Cancel | Skip)
-            and not things[at].named
+            and not (things[at].named or before.remaining)
             and before.targets
             and not isinstance(commands[at - 1], Unsure)
         ):
