@@ -71,7 +71,8 @@ async def add_user(chat: int, held: Sequence[Memory] = ()) -> User:
     set_up = {"zone_name": "UTC", "zone_chosen": True, "quiet": NEVER_QUIET, "last_number": len(held), "revision": 1}
     user = await users.create(User(id=0, address=address, **set_up))
     await users.save_identity(Identity(user_id=user.id, address=address, sender=str(chat)))
-    await memories.insert(user.id, [replace(each, number=number) for number, each in enumerate(held, 1)], 1)
+    for some in memories.chunks((replace(each, number=number) for number, each in enumerate(held, 1)), 10_000):
+        await memories.insert(user.id, some, 1)
     return user
 
 

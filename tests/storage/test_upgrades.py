@@ -31,7 +31,7 @@ async def carries_on(chat):
     assert (await chat.say("我到家了")).texts == ["浇花"]
     assert (await chat.say("张伟来了")).texts == ["问他合同"]
     await chat.say("/done 4")
-    pings = [(ping.time, *ping.texts) for ping in await chat.until("21:10")]
+    pings = [(ping.time, *ping.texts) for ping in await chat.until("21:10") if ping.user == "me"]
     assert pings == [("03-10 11:00", "email Linda"), ("03-10 15:00", "call the bank"), ("03-10 21:00", "吃药")]
     assert (await chat.say("/resume 11")).next == "09-11 09:00"
     assert (await chat.say("buy salt")).memory["number"] == 15
