@@ -131,6 +131,6 @@ def _implied(keep: Keep, kind: MemoryType, said_at: datetime, zone: ZoneInfo, ho
         return tuple(Trigger(kind=TriggerKind.PERSON, words=name, implied=True) for name in keep.people)
     if kind is not MemoryType.ACTION or keep.part_of:
         return ()
-    place = guessed_for(keep.label)
+    place = guessed_for(keep.label) or guessed_for(keep.quote)  # the label of 盐没了 may be 盐
     guessed = [Trigger(kind=TriggerKind.LOCATION, words=place, implied=True)] if place else []
     return (lifecycle.next_morning(said_at, zone, hour), *guessed)

@@ -13,12 +13,12 @@ _AROUND = pattern(
     r"^(?:(?:the|my|our|project) )+|^(?:我们?的|那个)|(?:^| )(?:(?:check ?)?list|project)$"
     r"|的?(?:清单|列表|单子|项目|(?<=..)单)$"
 )
-_ENDS_AS_A_LIST = pattern(r"list$|[单表]子?$")
+_ENDS_AS_A_LIST = pattern(r"\blist\b|[单表]子?$")
 # A list that is one of these is the same under any of its names.
 _USUAL = {
     "shopping": pattern(
         r"(?:food |weekly |big )?shop(?:ping)?|grocer(?:y|ies)|supermarket|(?:things )?to buy"
-        r"|购物|买菜|采[购买]|超市|[要待]买的?(?:东西)?|买东西"
+        r"|购物|买菜|采[购买]|超市|[要待]买的?(?:东西)?|买(?:东西)?"
     ),
     "films": pattern(r"(?:film|movie)s?(?: to watch)?|watch(?:list)?|[想待要]?看?的?电影|观影|片单?"),
     "books": pattern(r"books?(?: to read)?|reading|to read|书单?|[想待要]读的?书?|[读看]书|阅读"),
@@ -68,12 +68,17 @@ def is_named_in(name: str, text: str) -> bool:
     return is_specific(wanted) and (wanted in fold(text) if has_han(wanted) else share_found(wanted, text) == 1)
 
 
+def sold_at(item: str) -> str | None:
+    """At which kind of shop, if Kept knows."""
+    return guessed_for(f"买{item}" if has_han(item) else f"buy {item}")
+
+
 def shops_for(item: str, list_name: str) -> list[str]:
     name = bare(list_name)
     if not is_shopping(name):
         return [each for each in (name, f"{name} store", f"{name}店") if is_a_shop(each)][:1]
     usual = ["超市", *["菜市场"] * ("菜" in name)] if has_han(name) else ["supermarket"]
-    own = guessed_for(f"买{item}" if has_han(item) else f"buy {item}")
+    own = sold_at(item)
     return list({PlaceName.of(each).key: each for each in filter(None, (own, *usual))}.values())
 
 
@@ -83,6 +88,6 @@ def sells_goods(place: str) -> bool:
 
 
 def is_an_errand(memory: Memory) -> bool:
-    return bool(guessed_for(memory.text)) or any(
+    return bool(guessed_for(memory.text) or guessed_for(memory.evidence[0].quote)) or any(
         PlaceName.of(each.words).key == "supermarket" for each in memory.conditions
     )

@@ -6,7 +6,7 @@ from domain.buttons import OnMemory, ShowList
 from domain.memory import ALL_TYPES, LIVE, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
 from handlers.account import settings_page
 from handlers.answers import checklist, days, history, listing
-from handlers.memories import fact_versions, references
+from handlers.memories import fact_versions, groups, references
 from handlers.search import recall
 from handlers.search.index import Mask
 from handlers.turn import Turn
@@ -118,6 +118,8 @@ async def _search(turn: Turn, question: Ask) -> None:
             hits = cold + [hit for hit in warm if hit.is_sure]
     if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question)):
         _list(turn, waiting)
+    elif not (hits and hits[0].is_sure) and (head := await groups.spoken_of_in(turn, question.quote)):
+        await checklist.show(turn, head)
     elif not (hits and hits[0].is_sure) and (leaned := await _leaned_to(turn, question)):
         # Unsure either way, so one allergy must not hide the other.
         leaned += [each for each in await _alike_facts(turn, question) if each.number not in question.leans_to]
@@ -248,6 +250,10 @@ async def _show_readings(turn: Turn, found: list[Memory], question: Ask) -> bool
 async def _show(turn: Turn, found: list[Memory], question: Ask = _ANY_QUESTION, heading: str | None = None) -> None:
     words, is_history = turn.words, question.kind is Seeks.HISTORY
     if await _show_readings(turn, found, question):
+        return
+    if found[0].gathers and not is_history:
+        turn.reply.shown.append(found[0].id)
+        await checklist.show(turn, found[0])
         return
     if is_history and all(each.type is MemoryType.KNOWLEDGE for each in found):
         found = sorted(found, key=lambda each: each.said_at, reverse=True)

@@ -53,10 +53,12 @@ async def gather(turn: Turn, command: Gather) -> None:
 
 
 async def _list(turn: Turn, command: Gather) -> tuple[Memory, Timing]:
-    """With no name it is the one last spoken of, or else the shopping list."""
+    """With no name it is the one last spoken of, or else the only one, or else the shopping list."""
     found, name = await groups.find(turn, command.group), command.group.name
     if found is None and not names.bare(name):
-        found = await groups.named(turn, name := names.shopping_beside(command.quote))
+        lists = [each.id for each in await stored.heads(turn.user.id) if each.kind is Grouping.LIST]
+        only = await turn.load(*lists) if len(lists) == 1 and not any(map(names.sold_at, command.items)) else []
+        found = next(iter(only), None) or await groups.named(turn, name := names.shopping_beside(command.quote))
     if found:
         return await groups.as_head(turn, found, Grouping.LIST), Timing()
     return await turn.create(groups.new_head(turn, name, Grouping.LIST)), Timing()

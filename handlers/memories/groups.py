@@ -27,6 +27,11 @@ async def named(work: Work, name: str, *, loosely: bool = False) -> Memory | Non
     return next(iter(await work.load(key or 0)), None)
 
 
+async def spoken_of_in(work: Work, text: str) -> Memory | None:
+    own = [each.id for each in await stored.heads(work.user.id) if each.left and names.is_named_in(each.name, text)]
+    return next(iter(await work.load(*own[:1])), None)
+
+
 async def _head_of(work: Work, memory: Memory) -> Memory:
     return next(iter(await work.load(memory.part_of or 0)), memory)
 

@@ -11,7 +11,7 @@ from understanding.builtin.pointing import Pointed, is_due, point
 from understanding.builtin.tags import Act, Flag, Role
 from understanding.builtin.things import Thing, marked_periods
 from understanding.commands import Amend, Cancel, Complete, Forget, Keep, Pause, Reschedule, Resume, Scope, Skip, Snooze
-from understanding.keywords import NAMED, share_found
+from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation
 from understanding.text import blank, fold, has_han
 from understanding.when import marked
@@ -40,7 +40,10 @@ def command(thing: Thing, act: Act, pointed: Pointed, situation: Situation) -> C
             change = _move(_with_the_new_time(thing, memory, situation), act, memory)
         case Act.DONE:
             is_told = (
-                bool(thing.named) and memory is not None and memory.type in (MemoryType.INTENT, MemoryType.THOUGHT)
+                is_specific(thing.text)
+                and not thing.is_numbered
+                and memory is not None
+                and memory.type in (MemoryType.INTENT, MemoryType.THOUGHT)
             )
             change = Complete(
                 remaining=_left(thing, memory),

@@ -248,6 +248,10 @@ def _new(thing: Thing, act: Act, situation: Situation) -> tuple[Command, Pointed
         and not (keep.when or keep.conditions)
     ):
         return Amend(quote=thing.quote, targets=numbers_of([question.memory]), label=keep.label), None
+    listed = [each for each in situation.memories if each.is_only_listed and each.part_of and is_specific(keep.label)]
+    same = [each for each in listed if share_found(keep.label, each.text) >= NAMED]
+    if act is Act.TASK and len(same) == 1 and keep.when and not any(each.repeats for each in keep.when):
+        return Reschedule(quote=thing.quote, targets=numbers_of(same), when=keep.when), None  # an item gets a time
     if keep.label or act is Act.WISH:
         return keep, None
     # "Remind me at 4" names nothing. It is about what is ringing, or was just kept with no time; or it is new.

@@ -27,7 +27,7 @@ _BETWEEN_NAMES = pattern(rf"(?<=》)(?=《)|(?<={HAN})[ \u3000]+(?={HAN})")
 
 def command(thing: Thing, act: Act, situation: Situation) -> Command:
     thing = _with_its_goal_marked(thing) if act is Act.STEP else thing
-    group = Group(name=thing.group)
+    group = Group(name="" if act is Act.STEP and cue("setting_off").fullmatch(fold(thing.group)) else thing.group)
     match act:
         case Act.LEFT:
             is_shopping = not group.name and cue("to_buy").search(thing.folded)
@@ -67,13 +67,33 @@ def with_steps(things: list[Thing], situation: Situation) -> list[Thing]:
             listed = tuple((Role.LABEL, each.span("item")) for each in cue("plain_item").finditer(rest.folded))
             found[-1] = _as_a_plan(found[-1])
             found += [replace(rest, acts={Act.STEP: 1.0}, marks=listed)] * bool(rest.text.strip(EDGES))
-        elif thing.act is Act.TASK and thing.named and _tie(thing) and any(_is_an_occasion(each) for each in found):
+        elif (
+            thing.act is Act.TASK and thing.named and _tie(thing) and any(_is_an_occasion(each) for each in found)
+        ) or (thing.act is Act.TASK and _goes_on_with_a_plan(thing, found)):
             found.append(replace(thing, acts={Act.STEP: 1.0}, means={}))
+        elif thing.act is Act.LIST:
+            found += _by_list(thing)
         elif thing.act in (Act.TASK, Act.EVENT, Act.WARN) and _counts_from_a_memory(thing, situation):
             found.append(replace(thing, acts={Act.STEP: 1.0}))
         else:
             found += _by_step(thing) if thing.act in (Act.PLAN, Act.STEP) else [thing]
     return found
+
+
+def _goes_on_with_a_plan(thing: Thing, earlier: list[Thing]) -> bool:
+    is_in_steps = any(each.act is Act.PLAN for each in earlier) and any(
+        cue("has_steps").search(each.folded) for each in earlier
+    )
+    return is_in_steps and not any(cue(name).search(thing.folded) for name in ("is_apart", "remind"))
+
+
+def _by_list(thing: Thing) -> list[Thing]:
+    """Two lists in one breath. Each name stands before its items, or each after them."""
+    names, labels = thing.spans(Role.IN), thing.spans(Role.LABEL)
+    if len(names) != 2 or not any(names[0][1] <= start and end <= names[1][0] for start, end in labels):
+        return [thing]
+    cut = names[1][0] if names[0] < labels[0] else min(start for start, _ in labels if start >= names[0][1])
+    return [thing.until(cut), thing.since(cut)]
 
 
 def _counts_from_a_memory(thing: Thing, situation: Situation) -> bool:
@@ -94,8 +114,13 @@ def _as_a_plan(thing: Thing) -> Thing:
 
 def _by_step(thing: Thing) -> list[Thing]:
     clauses = [thing.until(each.end()).since(each.start()) for each in cue("step_clause").finditer(thing.folded)]
-    first = next((at for at, each in enumerate(clauses) if at and each.named and _tie(each)), None)
-    if first is None or (thing.act is Act.STEP and not any(each.named for each in clauses[:first])):
+    is_after_one = (thing.act is Act.PLAN or any(each.named for each in clauses[:at]) for at in range(len(clauses)))
+    timed = (
+        at
+        for at, (each, may_begin) in enumerate(zip(clauses, is_after_one, strict=True))
+        if at and may_begin and each.named and _tie(each)
+    )
+    if (first := next(timed, None)) is None:
         return [thing]
     goal = reduce(Thing.followed_by, clauses[:first])
     steps = (
@@ -171,7 +196,10 @@ def _tie(thing: Thing) -> Tie | None:
         minutes = DAY_MINUTES
     elif when.lead is not None and not when.has_day:
         minutes = -when.lead // timedelta(minutes=1)
-    elif cue("counts_after").search(words) and (when.later or when.delay):
+    elif (
+        cue("counts_after").search(words)
+        or any(thing.folded.startswith(" after", end) for _, end in thing.spans(Role.TIME))
+    ) and (when.later or when.delay):
         days = when.later.days + 30 * when.later.months if when.later else 0
         minutes = days * DAY_MINUTES + (when.delay or timedelta()) // timedelta(minutes=1)
     else:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from domain.memory import Grouping, MemoryType
 from understanding.builtin.cues import cue
 from understanding.builtin.things import EDGES, without
-from understanding.commands import MOST_LINES, Command, Gather, Group, Keep, Nature, Unsure, note
+from understanding.commands import MOST_COMMANDS, MOST_LINES, Command, Gather, Group, Keep, Nature, Unsure, note
 from understanding.text import fold
 from understanding.when.scan import find
 
@@ -21,7 +21,13 @@ def read(text: str, read_line: ReadLine) -> tuple[Command, ...] | None:
     folded, bulleted = fold(first), [line for line in rest if cue("bullet").match(fold(line))]
     names_a_list, are_notes = cue("list_heading").fullmatch(folded), cue("notes_heading").search(folded)
     is_short = len(first.encode()) <= LONGEST_HEADING and not cue("bullet").match(folded)
-    has_heading = is_short and bool(names_a_list or are_notes or folded.endswith(":") or bulleted == rest)
+    has_heading = is_short and bool(
+        names_a_list
+        or are_notes
+        or folded.endswith(":")
+        or bulleted == rest
+        or all(cue("has_a_lead").match(fold(each)) for each in rest)
+    )
     lines = [_bare(line) for line in (rest if has_heading else (first, *rest))]
     if len(lines) < 2 or not (has_heading or len(bulleted) > len(rest) / 2):
         return None
@@ -34,6 +40,23 @@ def read(text: str, read_line: ReadLine) -> tuple[Command, ...] | None:
     if has_heading and cue("recipe").search(folded):
         return (note(text),)
     return _under(first, lines, read_line, text) if has_heading else _line_by_line("", lines, read_line)
+
+
+def read_inline(text: str, read_line: ReadLine) -> tuple[Command, ...] | None:
+    """The same on one line: a name, a colon, and what comes under it."""
+    folded = fold(text)
+    for kind, name in ((Grouping.LIST, "inline_list"), (Grouping.PROJECT, "inline_project")):
+        if (match := cue(name).fullmatch(folded)) and not (
+            cue("remind").search(folded) or cue("own_list").search(match["in"])
+        ):
+            heading, parts = text[slice(*match.span("in"))], cue("inline_part").finditer(folded, *match.span("items"))
+            lines = [text[slice(*each.span("item"))].strip(EDGES) for each in parts if match["items"]]
+            if (kind is Grouping.PROJECT and find(heading)) or len(lines) >= MOST_COMMANDS:
+                return None
+            is_read = (line for line in lines if kind is Grouping.PROJECT or find(line))
+            kept = {line: _as_kept(line, read_line) for line in is_read}
+            return _gathered(Gather(quote=text, kind=kind, group=Group(name=heading)), lines, kept)
+    return None
 
 
 def _line_by_line(heading: str, lines: list[str], read_line: ReadLine) -> tuple[Command, ...] | None:
@@ -81,11 +104,17 @@ def _is_a_task(keep: Keep) -> bool:
 
 def _as_kept(line: str, read_line: ReadLine) -> Keep:
     """Nothing in pasted text is an order to Kept."""
+    if fold(line).endswith(":"):
+        return note(line)
+    owner, found = cue("owner_first").fullmatch(fold(line)), find(line)
+    if owner and (found or cue("task").match(owner["what"])):
+        label, name = without(line, list(found.spans)) if found else line, line[slice(*owner.span("name"))]
+        when = (found.when,) if found else ()
+        return Keep(quote=line, type=MemoryType.ACTION, label=label, when=when, people=(name,), nature=Nature.WAITING)
     first, *more = read_line(line)
     first = first.readings[0] if isinstance(first, Unsure) and first.readings else first
     if isinstance(first, Keep) and first.label and not more:
         return first if first.tie else replace(first, part_of=None)
     if not (cue("task").match(fold(line)) or isinstance(first, Gather) or getattr(first, "when", None)):
         return note(line)
-    found = find(line)
     return Keep(quote=line, type=MemoryType.ACTION, label=line, when=(found.when,) if found else ())

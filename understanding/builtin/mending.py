@@ -6,7 +6,7 @@ from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Flag, Role
 from understanding.builtin.things import EDGES, Mark, Thing
 from understanding.recall.readings import has_a_figure, measure_named
-from understanding.text import Span, blank
+from understanding.text import Span, blank, fold
 
 CONCEIVABLE = 0.05
 _BY_ITS_WORDS = {Act.CHAT: "joking", Act.WAITING: "hands_over"}
@@ -18,6 +18,12 @@ def mended(thing: Thing) -> Thing:
         return _from_and_to(_by_an_amount(thing))
     if thing.act is Act.TASK and cue("sends_my_list").match(thing.folded):
         return replace(thing, acts={Act.BRIEF: 1.0})
+    if cue("what_is_owed").search(thing.folded):
+        return replace(thing, acts={Act.AWAITED: 1.0}, means={})
+    if met := cue("bumps_into").fullmatch(fold(thing.quote)):
+        return Thing(text=thing.quote, acts={Act.REPORT: 1.0}, marks=((Role.WITH, met.span("with")),))
+    if thing.act in (Act.TASK, Act.FACT) and thing.time.whens and cue("owes").match(thing.folded):
+        return replace(thing, acts={Act.WAITING: 1.0})
     for act, name in _BY_ITS_WORDS.items():
         if thing.acts.get(act, 0) >= CONCEIVABLE and cue(name).search(thing.folded):
             return replace(thing, acts={act: 1.0})

@@ -9,6 +9,7 @@ from domain.memory import Grouping, Memory
 from domain.recurrence import next_firing
 from domain.user import Asked
 from understanding import groups
+from understanding.builtin import held_lists
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Flag, Role
 from understanding.builtin.things import Thing, doers_in, names_in
@@ -46,6 +47,8 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
     name, days = _name(thing), thing.periods(Role.WHICH)
     if thing.group and not name:
         return _a_group(thing, act, situation)
+    if act in (Act.DONE, Act.CANCEL) and not days and (whole := _the_whole_list(thing, act, situation)):
+        return Pointed(Selection(group=whole.text, sparing=numbers_of(_spared(thing, situation))))
     if not (name or days) and cue("both").search(thing.folded) and (pair := _the_last_two(situation, fits)):
         return Pointed(pair, is_named=False)
     if Flag.ALL in thing.flags and not name:
@@ -53,7 +56,7 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
     if act is Act.RESUME and name:
         return Pointed(Search(name))  # what is paused was not shown
     if act is Act.DONE:
-        fits = _unless_from_another(fits, situation.text)
+        fits = _may_be_done(fits, situation.text)
     elif project := _a_project(name, situation):
         return Pointed(numbers_of([project]))
     if several := _each_named(thing, list(filter(fits, situation.memories))):
@@ -80,8 +83,22 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
     return _by_context(thing, act, situation, fits)
 
 
-def _unless_from_another(fits: Callable[[Memory], bool], news: str) -> Callable[[Memory], bool]:
-    return lambda memory: fits(memory) and not (memory.waiting and _is_from_another(news, memory))
+def _the_whole_list(thing: Thing, act: Act, situation: Situation) -> Memory | None:
+    """For "got the lot", after Kept has shown that list, or with one of its items spared."""
+    head = held_lists.in_view(situation)
+    if head is None or not cue("the_lot").search(thing.folded):
+        return None
+    about = [*situation.numbered(situation.last_shown), *_spared(thing, situation)]
+    is_meant = cue("names_a_list").search(thing.folded) or (
+        act is Act.DONE and any(each.part_of == head.id for each in about)
+    )
+    return head if is_meant else None
+
+
+def _may_be_done(fits: Callable[[Memory], bool], news: str) -> Callable[[Memory], bool]:
+    return lambda memory: (
+        fits(memory) and memory.gathers is not Grouping.LIST and not (memory.waiting and _is_from_another(news, memory))
+    )
 
 
 def _a_project(name: str, situation: Situation) -> Memory | None:

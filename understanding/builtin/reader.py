@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from domain.memory import TASK_TYPES, Memory, MemoryType
 from domain.user import Asked
-from understanding.builtin import closed, grouping, lines, plain, schedules
+from understanding.builtin import closed, grouping, held_lists, lines, plain, schedules
 from understanding.builtin.composing import NEW_TASKS, compose
 from understanding.builtin.cues import cue
 from understanding.builtin.mending import mended
@@ -41,12 +41,15 @@ _ADDS_TO_A_TASK = (*NEW_TASKS, Act.WARN, Act.NAG, Act.ALSO, Act.END, Act.CHAT, A
 def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
     text = situation.text
     alone = Situation(text="", said_at=situation.said_at, zone=situation.zone, day_first=situation.day_first)
-    if "\n" in text and (pasted := lines.read(text, lambda line: read(replace(alone, text=line), tagger))):
+    by_lines = lines.read if "\n" in text else lines.read_inline
+    if pasted := by_lines(text, lambda line: read(replace(alone, text=line), tagger)):
         return pasted
     if len(text) > LONGEST_READ:
         return (note(text),)
     if known := closed.read(situation):
         return (compose(known, situation) if isinstance(known, Thing) else known,)
+    if known_list := held_lists.read(situation):
+        return known_list
     if zone := _zone_first(situation):
         return zone, *read(replace(situation, text=text[len(zone.quote) + 1 :].strip(), question=None), tagger)
     if start := _end_of_a_ramble(text):
@@ -167,19 +170,25 @@ def _joined(things: list[Thing]) -> list[Thing]:
     joined = things[:1]
     for thing in things[1:]:
         pair = joined[-1], thing
-        bare = [each for each in pair if not each.spans(Role.LABEL) and each.marks and each.act in _ADDS_TO_A_TASK]
+        bare = [each for each in pair if _has_no_label(each) and each.marks and each.act in _ADDS_TO_A_TASK]
         is_about_another = any(max(each.means.values(), default=0) >= LIKELY for each in bare)
         is_what_is_left = (pair[0].act, thing.act) == (Act.DONE, Act.CHAT) and cue("still_open").fullmatch(thing.folded)
-        is_cut_short = cue("hands_to").fullmatch(pair[0].folded)  # 让小王, and then what he is to do
+        is_cut_short = cue("hands_to").fullmatch(pair[0].folded) or (
+            cue("owes").match(pair[0].folded + thing.folded) and not cue("owes").match(pair[0].folded)
+        )  # 让小王, and then what he is to do
         if (
             is_what_is_left
             or is_cut_short
-            or (bare and not is_about_another and all(e in bare or e.act in NEW_TASKS for e in pair))
+            or (bare and not is_about_another and all(e in bare or e.act in (*NEW_TASKS, Act.WISH) for e in pair))
         ):
             joined[-1] = joined[-1].followed_by(thing)
         else:
             joined.append(thing)
     return joined
+
+
+def _has_no_label(thing: Thing) -> bool:
+    return fold(thing.named) in ("", "a", "an", "the")
 
 
 def _apart(thing: Thing, situation: Situation) -> list[Thing]:
