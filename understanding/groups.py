@@ -11,7 +11,7 @@ from understanding.text import fold, has_han, pattern
 T = TypeVar("T")
 _AROUND = pattern(
     r"^(?:(?:the|my|our|project) )+|^(?:我们?的|那个)|(?:^| )(?:(?:check ?)?list|project)$"
-    r"|的?(?:清单|列表|单子|项目|(?<=..)单)$"
+    r"|(?:那个|这个|那张|的)?(?:清单|列表|单子|项目|(?<=..)单)$|那个$"
 )
 _ENDS_AS_A_LIST = pattern(r"\blist\b|[单表]子?$")
 # A list that is one of these is the same under any of its names.

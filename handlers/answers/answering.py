@@ -118,7 +118,9 @@ async def _search(turn: Turn, question: Ask) -> None:
             hits = cold + [hit for hit in warm if hit.is_sure]
     if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question)):
         _list(turn, waiting)
-    elif not (hits and hits[0].is_sure) and (head := await groups.spoken_of_in(turn, question.quote)):
+    elif not (hits and (hits[0].is_sure or hits[0].card.part_of)) and (
+        head := await groups.spoken_of_in(turn, question.quote)
+    ):
         await checklist.show(turn, head)
     elif not (hits and hits[0].is_sure) and (leaned := await _leaned_to(turn, question)):
         # Unsure either way, so one allergy must not hide the other.

@@ -49,3 +49,17 @@ async def test_meeting_them_does_not_lose_a_chase_that_was_put_off(chat):
     await chat.say("tomorrow at 9", at="03-12 09:05")
     await chat.send(text="I'm with Li")
     assert await chat.times_until("03-20 00:00") == ["03-13 09:00"]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    ["Action items\n- Omar: send the quote by Friday\n- Me: nothing", "会议纪要\n- 老高：周五前发报价\n- 下次再议"],
+)
+async def test_a_line_that_begins_with_a_name_is_theirs(chat, pasted):
+    theirs = (await chat.say(pasted)).memories[1]
+    assert theirs["waiting"] and theirs["triggers"][0]["next"].startswith("2027-03-12")
+
+
+async def test_the_chase_says_whom_to_chase(chat):
+    reply = await chat.say("让小周下周二前把宣传稿发我")
+    assert "小周" in reply.memory["text"] and reply.next == "03-16 09:00" and "dismiss" not in reply.actions

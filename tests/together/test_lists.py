@@ -229,3 +229,47 @@ async def test_the_plainest_forms_need_no_trained_reader(database, told):
     chat = Chat(database, Models(interpreter=Interpreter(None, None), transcriber=None, embedder=None))
     assert len((await chat.say(told)).memories) == 3
     assert len((await chat.say("what's on the shopping list?")).memories) == 3
+
+
+@pytest.mark.parametrize(
+    ("then", "left"),
+    [
+        (["got everything except the leeks"], ["leeks"]),
+        (["bought the lot"], []),
+        (["swap the oats for muesli"], ["leeks", "tahini", "muesli"]),
+        (["got the oats", "no wait, put the oats back on"], ["oats", "leeks", "tahini"]),
+        (["picnic list: cups", "move tahini to the picnic list"], ["oats", "leeks"]),
+        (["cumin goes on the shopping one too"], ["oats", "leeks", "tahini", "cumin"]),
+    ],
+)
+async def test_talk_about_a_list_in_english(chat, then, left):
+    for each in ("Shopping list: oats, leeks, tahini", *then):
+        await chat.say(each)
+    assert [text for text in (await chat.say("what do I need to buy?")).texts if text != "Shopping list"] == left
+
+
+@pytest.mark.parametrize(
+    ("then", "left"),
+    [
+        (["手电雨衣都装好了"], ["水壶"]),
+        (["除了雨衣别的都装好了"], ["雨衣"]),
+        (["把雨衣换成雨伞"], ["手电", "水壶", "雨伞"]),
+        (["徒步清单里再添一个护膝"], ["手电", "雨衣", "水壶", "护膝"]),
+    ],
+)
+async def test_talk_about_a_list_in_chinese(chat, then, left):
+    for each in ("徒步清单：手电、雨衣、水壶", *then):
+        await chat.say(each)
+    assert (await chat.say("清单上还有啥")).texts == left
+
+
+async def test_a_bare_word_goes_on_a_list_that_was_just_started(chat):
+    await chat.say("start a camping list")
+    await chat.say("matches")
+    assert (await chat.say("/list camping")).texts == ["matches"]
+
+
+async def test_an_item_that_is_given_a_time_stays_one_thing(chat):
+    await chat.say("Shopping list: candles, cola")
+    assert (await chat.say("remind me about the candles at 5pm")).memory["number"] == 2
+    assert await chat.times_until("03-12 00:00") == ["03-10 17:00"]

@@ -67,9 +67,7 @@ def with_steps(things: list[Thing], situation: Situation) -> list[Thing]:
             listed = tuple((Role.LABEL, each.span("item")) for each in cue("plain_item").finditer(rest.folded))
             found[-1] = _as_a_plan(found[-1])
             found += [replace(rest, acts={Act.STEP: 1.0}, marks=listed)] * bool(rest.text.strip(EDGES))
-        elif (
-            thing.act is Act.TASK and thing.named and _tie(thing) and any(_is_an_occasion(each) for each in found)
-        ) or (thing.act is Act.TASK and _goes_on_with_a_plan(thing, found)):
+        elif thing.act is Act.TASK and _goes_on_with_a_plan(thing, found):
             found.append(replace(thing, acts={Act.STEP: 1.0}, means={}))
         elif thing.act is Act.LIST:
             found += _by_list(thing)
@@ -81,6 +79,8 @@ def with_steps(things: list[Thing], situation: Situation) -> list[Thing]:
 
 
 def _goes_on_with_a_plan(thing: Thing, earlier: list[Thing]) -> bool:
+    if thing.named and _tie(thing) and any(map(_is_an_occasion, earlier)):
+        return True
     is_in_steps = any(each.act is Act.PLAN for each in earlier) and any(
         cue("has_steps").search(each.folded) for each in earlier
     )
@@ -114,6 +114,9 @@ def _as_a_plan(thing: Thing) -> Thing:
 
 def _by_step(thing: Thing) -> list[Thing]:
     clauses = [thing.until(each.end()).since(each.start()) for each in cue("step_clause").finditer(thing.folded)]
+    if thing.group and any(cue("steps_are").match(each.folded) for each in clauses[1:]) and clauses[0].time.whens:
+        thing = replace(thing, acts={Act.PLAN: 1.0})
+        clauses[0] = replace(clauses[0], acts=thing.acts)
     is_after_one = (thing.act is Act.PLAN or any(each.named for each in clauses[:at]) for at in range(len(clauses)))
     timed = (
         at
@@ -132,7 +135,7 @@ def _by_step(thing: Thing) -> list[Thing]:
 
 
 def items(thing: Thing) -> tuple[str, ...]:
-    """The model may run two together, or leave out a word that stands between separators."""
+    """The model may run two together, or cut one short, or leave out one that stands between separators."""
     spans = thing.spans(Role.LABEL)
     if not spans:
         return ()
@@ -142,6 +145,8 @@ def items(thing: Thing) -> tuple[str, ...]:
         start, end = clause.span()
         own = [(max(a, start), min(b, end)) for a, b in spans if a < end and start < b]
         is_passed_over = not own and len(clause[0].encode()) < 16 and not any(a < end and start < b for a, b in others)
+        if own and (tail := cue("item_tail").match(thing.folded, own[-1][1])):
+            own[-1] = own[-1][0], tail.end()
         found += own or [(start, end)] * (is_passed_over and not cue("between_items").fullmatch(clause[0].strip()))
     parts = (part for start, end in found for part in _BETWEEN_NAMES.split(thing.text[start:end]))
     return tuple(filter(None, (each.strip(EDGES) for each in parts)))
@@ -151,13 +156,16 @@ def _with_its_goal_marked(step: Thing) -> Thing:
     """The words that a time is counted from name the goal, and are no part of the step."""
     counted_from = cue("counted_from").search(step.folded) if _tie(step) else None
     labels = [span for span in step.spans(Role.LABEL) if is_specific(step.text[slice(*span)])]
-    if counted_from is None or not labels:
+    if counted_from is None:
         return step
     start, end = counted_from.span("goal")
     own = [span for span in labels if not (start <= span[0] and span[1] <= end)]
+    timed = max(end for _, end in step.spans(Role.TIME))
+    rest = step.folded[timed:]
+    if not own and end <= timed and is_specific(rest) and not cue("remind").search(rest):
+        own = [(timed, len(step.text))]
     if not own or any(a < end and start < b for a, b in own):
         return step
-    timed = max(end for _, end in step.spans(Role.TIME))
     own = [(timed, b) if a == timed + 1 and is_specific(step.text[timed]) else (a, b) for a, b in own]
     marks = [*(each for each in step.marks if each[0] is not Role.LABEL), *((Role.LABEL, span) for span in own)]
     return replace(step, marks=(*marks, (Role.NONE if step.group else Role.IN, (start, end))))

@@ -49,6 +49,8 @@ def task(thing: Thing, act: Act = Act.TASK) -> Keep:
     label, waits_on, people = label_of(thing), conditions(thing), people_in(thing)
     if act is Act.WAITING or cue("asks_someone").match(fold(label)):
         people = tuple(dict.fromkeys([*doers_in(thing.text)[:1], *people]))
+    if act is Act.WAITING and label and people and people[0] not in label:
+        label = people[0] + ("" if has_han(label) else ": ") + label  # or the chase would not say whom to chase
     if act is Act.WISH and not any(each.clocks for each in when):
         label, when = (label if waits_on else stated(thing)), ()  # 明年想学琴 sets no alarm
     if cue("ends_then").search(thing.folded):

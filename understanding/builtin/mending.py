@@ -14,6 +14,8 @@ _BY_ITS_WORDS = {Act.CHAT: "joking", Act.WAITING: "hands_over"}
 
 def mended(thing: Thing) -> Thing:
     thing = _without(thing, Role.TIME, [each.span() for each in cue("is_no_time").finditer(thing.folded)])
+    if handed := cue("hands_to").match(thing.folded):  # the 周 of 小周 is no week
+        thing = _without(thing, Role.TIME, [handed.span()])
     if thing.act in (Act.MOVE, Act.ONCE, Act.SNOOZE):
         return _from_and_to(_by_an_amount(thing))
     if thing.act is Act.TASK and cue("sends_my_list").match(thing.folded):

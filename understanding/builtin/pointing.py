@@ -59,7 +59,7 @@ def point(thing: Thing, act: Act, situation: Situation, fits: Callable[[Memory],
         fits = _may_be_done(fits, situation.text)
     elif project := _a_project(name, situation):
         return Pointed(numbers_of([project]))
-    if several := _each_named(thing, list(filter(fits, situation.memories))):
+    if several := _each_named(thing, list(filter(fits, situation.memories))) or _items_run_together(name, situation):
         return Pointed(several)
     candidates = list(filter(fits, situation.memories))
     if quoted := [each for each in situation.numbered(situation.replied_to) if fits(each)]:
@@ -88,7 +88,10 @@ def _the_whole_list(thing: Thing, act: Act, situation: Situation) -> Memory | No
     head = held_lists.in_view(situation)
     if head is None or not cue("the_lot").search(thing.folded):
         return None
-    about = [*situation.numbered(situation.last_shown), *_spared(thing, situation)]
+    spared, items = _spared(thing, situation), (each for each in situation.memories if each.part_of == head.id)
+    if any(share_found(each.text, thing.text) >= NAMED for each in items if each not in spared):
+        return None  # 泳镜泳帽都装好了 is about those two
+    about = [*situation.numbered(situation.last_shown), *spared]
     is_meant = cue("names_a_list").search(thing.folded) or (
         act is Act.DONE and any(each.part_of == head.id for each in about)
     )
@@ -167,6 +170,12 @@ def _each_named(thing: Thing, candidates: list[Memory]) -> tuple[int, ...]:
         if best and (fits[best][0] >= NAMED or min(fits[best]) >= LIKELY) and fits[best][1] >= POSSIBLE:
             picks.append(best)
     return tuple(sorted(set(picks))) if len(set(picks)) > 1 else ()
+
+
+def _items_run_together(name: str, situation: Situation) -> tuple[int, ...]:
+    """Chinese needs nothing between them."""
+    items = [each for each in situation.memories if each.is_only_listed and each.part_of and each.text in name]
+    return tuple(sorted(numbers_of(items))) if items[1:] and sum(len(each.text) for each in items) <= len(name) else ()
 
 
 def position_in(folded: str, *, whole: bool = False) -> int | None:
