@@ -122,3 +122,34 @@ async def test_two_ends_that_disagree_are_asked_about(scripted_chat):
 async def test_words_beside_a_schedule_are_not_taken_for_its_times(chat, said, rings):
     await chat.say(said)
     assert await chat.times_until("03-12 00:00") == rings
+
+
+COURSES = {"en": "penicillin at 8am and 8pm for 3 days", "zh": "阿莫西林每天早上8点和晚上8点各一次，吃三天"}
+
+
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [("en", "two more days"), ("en", "the GP wants 2 more days of penicillin"), ("zh", "阿莫西林再多吃两天")],
+)
+async def test_more_days_count_from_its_end_and_drop_no_dose(chat, language, said):
+    await chat.say(COURSES[language])
+    (course,) = await chat.stored()
+    last = course.clock.repeat.until.day
+    await chat.say(said, at="03-11 08:30")
+    rung = await chat.times_until("03-20 00:00")
+    assert rung[:2] == ["03-11 20:00", "03-12 08:00"] and int(rung[-1][3:5]) == last + 2
+
+
+@pytest.mark.parametrize(
+    ("language", "said"), [("en", "I forgot my penicillin"), ("zh", "阿莫西林忘吃了"), ("zh", "昨晚的药漏吃了")]
+)
+async def test_a_forgotten_dose_is_not_recorded_as_taken(chat, language, said):
+    await chat.say(COURSES[language])
+    await chat.say(said, at="03-11 08:30")
+    assert "✅" not in (await chat.say("/about 1")).text
+
+
+async def test_tonights_dose_moves_alone(chat):
+    await chat.say(COURSES["en"])
+    await chat.say("make tonight's 10pm")
+    assert await chat.times_until("03-12 00:00") == ["03-10 22:00", "03-11 08:00", "03-11 20:00"]

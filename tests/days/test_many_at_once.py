@@ -141,3 +141,14 @@ async def test_a_pause_gets_a_new_end_by_name(chat):
     await chat.say("/pause 1 until Friday")
     await chat.say("pause piano practice until Monday", at="03-11 12:00")
     assert (await chat.times_until("03-16 00:00")) == ["03-15 18:00"]
+
+
+@pytest.mark.parametrize(
+    ("said", "first"), [("下午的都提前半小时", "13:30"), ("push this afternoon back an hour", "15:00")]
+)
+async def test_a_part_of_the_day_stands_for_all_that_is_in_it(chat, said, first):
+    for each in ("team meeting at 2pm", "call the bank at 4pm", "hand in the report tomorrow at 10am"):
+        await chat.say(each)
+    assert len((await chat.say(said)).memories) == 2
+    rung = await chat.times_until("03-12 00:00")
+    assert (rung[0], rung[-1]) == (f"03-10 {first}", "03-11 10:00")

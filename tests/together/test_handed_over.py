@@ -63,3 +63,13 @@ async def test_a_line_that_begins_with_a_name_is_theirs(chat, pasted):
 async def test_the_chase_says_whom_to_chase(chat):
     reply = await chat.say("让小周下周二前把宣传稿发我")
     assert "小周" in reply.memory["text"] and reply.next == "03-16 09:00" and "dismiss" not in reply.actions
+
+
+@pytest.mark.parametrize(
+    ("told", "said"),
+    [("让小李周五前把报价发我", "催过小李了"), ("Omar owes me the quote by Friday", "chased Omar about the quote")],
+)
+async def test_chasing_them_does_not_close_it(chat, told, said):
+    await chat.say(told)
+    await chat.say(said)
+    assert (await chat.stored())[0].status == "active"

@@ -273,3 +273,17 @@ async def test_an_item_that_is_given_a_time_stays_one_thing(chat):
     await chat.say("Shopping list: candles, cola")
     assert (await chat.say("remind me about the candles at 5pm")).memory["number"] == 2
     assert await chat.times_until("03-12 00:00") == ["03-10 17:00"]
+
+
+@pytest.mark.parametrize(
+    ("said", "left"),
+    [
+        ("把购物清单里买过的清掉", ["tea"]),
+        ("uncheck the jam", ["jam", "tea"]),
+        ("untick everything on the shopping list", ["jam", "tea"]),
+    ],
+)
+async def test_talk_of_what_is_ticked_leaves_the_rest_open(chat, said, left):
+    for each in ("Shopping list: jam, tea", "/done 2", said):
+        await chat.say(each)
+    assert (await chat.say("/list shopping")).texts == left

@@ -15,7 +15,7 @@ from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation
 from understanding.text import blank, fold, has_han
 from understanding.when import marked
-from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, When
+from understanding.when.phrase import DAY_FIELDS, LEAD_FIELDS, When, on_date
 from understanding.when.pieces import pieces
 from understanding.when.scan import find, phrases
 
@@ -36,6 +36,8 @@ def command(thing: Thing, act: Act, pointed: Pointed, situation: Situation) -> C
     found = situation.numbered(pointed.targets) if isinstance(pointed.targets, tuple) else []
     memory = found[0] if found else None
     match act:
+        case Act.END | Act.SNOOZE | Act.MOVE | Act.ALSO if until := _extended(thing, memory, situation):
+            change: Changed = Amend(until=until)
         case Act.MOVE | Act.ONCE | Act.SNOOZE | Act.WARN:
             change = _move(_with_the_new_time(thing, memory, situation), act, memory)
         case Act.DONE:
@@ -190,6 +192,19 @@ def _stop(thing: Thing, act: Act, memory: Memory | None, situation: Situation) -
     if repeats and (act is not Act.CANCEL or names_days):
         return Skip(days=days)
     return Cancel(remaining=_left(thing, memory))
+
+
+def _extended(thing: Thing, memory: Memory | None, situation: Situation) -> When | None:
+    """ "Two more days" counts from a course's end, unless more than that is left and the words may cut it short."""
+    ends = [
+        each.repeat.until.date() for each in (memory.triggers if memory else ()) if each.repeat and each.repeat.until
+    ]
+    more = cue("more_days").search(thing.folded)
+    length = marked.amount(f"{more['n']} days" if more["n"].isascii() else f"{more['n']}天") if more else None
+    if not (ends and length):
+        return None
+    is_longer = cue("lengthens").search(thing.folded) or max(ends) - situation.today <= length
+    return on_date(max(ends) + length) if is_longer else None
 
 
 def _amend(thing: Thing, act: Act, memory: Memory | None) -> Amend:

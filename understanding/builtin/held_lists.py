@@ -4,7 +4,7 @@ from domain.memory import Grouping, Memory
 from understanding import groups
 from understanding.builtin.cues import cue
 from understanding.builtin.things import EDGES, trimmed
-from understanding.commands import Ask, Cancel, Command, Gather, Group, Seeks
+from understanding.commands import Ask, Cancel, Command, Gather, Group, Reuse, Seeks
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation, numbers_of
 from understanding.text import Match, fold
@@ -23,6 +23,8 @@ def read(situation: Situation) -> tuple[Command, ...] | None:
         return (Ask(quote=text, kind=Seeks.GROUP, topic=groups.shopping_beside(text)),)
     if not any(each.gathers for each in situation.memories):
         return None
+    if (unticks := cue("unticks_all").fullmatch(folded)) and (head := _head(unticks, situation)):
+        return (Reuse(quote=text, group=Group(number=head.number)),)
     return _asked(text, situation) or _swapped(text, situation) or _added(text, situation)
 
 

@@ -10,12 +10,21 @@ from understanding.text import Span, blank, fold
 
 CONCEIVABLE = 0.05
 _BY_ITS_WORDS = {Act.CHAT: "joking", Act.WAITING: "hands_over"}
+# What the model may take it for, the words that show otherwise, and what it is. Each slip would lose a dose or an item.
+_MISTAKEN = (
+    ((Act.DONE,), "missed_it", Act.CHAT),
+    ((Act.MOVE,), "this_time_only", Act.ONCE),
+    ((Act.CANCEL,), "what_is_ticked", Act.LEFT),
+)
 
 
 def mended(thing: Thing) -> Thing:
     thing = _without(thing, Role.TIME, [each.span() for each in cue("is_no_time").finditer(thing.folded)])
     if handed := cue("hands_to").match(thing.folded):  # the 周 of 小周 is no week
         thing = _without(thing, Role.TIME, [handed.span()])
+    for acts, name, act in _MISTAKEN:
+        if thing.act in acts and cue(name).search(thing.folded):
+            thing = replace(thing, acts={act: 1.0})
     if thing.act in (Act.MOVE, Act.ONCE, Act.SNOOZE):
         return _from_and_to(_by_an_amount(thing))
     if thing.act is Act.TASK and cue("sends_my_list").match(thing.folded):
@@ -75,3 +84,12 @@ def _from_and_to(thing: Thing) -> Thing:
     if len(days) < 2 or thing.spans(Role.TIME, Role.LATER, Role.EARLIER):
         return thing
     return replace(thing, marks=tuple((Role.TIME if span == days[-1] else role, span) for role, span in thing.marks))
+
+
+def shift_of_a_day(text: str) -> Thing | None:
+    """All that is in a part of the day, by an amount. To the grammar the whole of it reads as one time."""
+    shift = cue("shifts_a_day").fullmatch(fold(text).strip(EDGES))
+    if shift is None:
+        return None
+    marks = (Role.WHICH, shift.span("which")), (Role.EARLIER if shift["earlier"] else Role.LATER, shift.span("amount"))
+    return Thing(text=text.strip(EDGES), acts={Act.MOVE: 1.0}, marks=marks, flags=frozenset({Flag.ALL}))

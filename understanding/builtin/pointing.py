@@ -100,7 +100,9 @@ def _the_whole_list(thing: Thing, act: Act, situation: Situation) -> Memory | No
 
 def _may_be_done(fits: Callable[[Memory], bool], news: str) -> Callable[[Memory], bool]:
     return lambda memory: (
-        fits(memory) and memory.gathers is not Grouping.LIST and not (memory.waiting and _is_from_another(news, memory))
+        fits(memory)
+        and memory.gathers is not Grouping.LIST
+        and not (memory.waiting and (_is_from_another(news, memory) or cue("has_chased").search(fold(news))))
     )
 
 

@@ -7,7 +7,7 @@ from domain.user import Asked
 from understanding.builtin import closed, grouping, held_lists, lines, plain, schedules
 from understanding.builtin.composing import NEW_TASKS, compose
 from understanding.builtin.cues import cue
-from understanding.builtin.mending import mended
+from understanding.builtin.mending import mended, shift_of_a_day
 from understanding.builtin.pointing import LIKELY
 from understanding.builtin.sharing import shared
 from understanding.builtin.tagger import Tagger
@@ -46,7 +46,7 @@ def read(situation: Situation, tagger: Tagger | None) -> tuple[Command, ...]:
         return pasted
     if len(text) > LONGEST_READ:
         return (note(text),)
-    if known := closed.read(situation):
+    if known := shift_of_a_day(text) or closed.read(situation):
         return (compose(known, situation) if isinstance(known, Thing) else known,)
     if known_list := held_lists.read(situation):
         return known_list
