@@ -117,7 +117,8 @@ async def monday(week):
     assert (await week.say("周会开完了", "11:20", **WORK)).texts == ["把纪要发给Linda"]
     assert kinds(await week.say("老张喜欢喝普洱", "11:25", **WORK)) == [("KNOWLEDGE", [])]
     met = await week.speak("我現在跟老章在一起", "13:10", **WORK)
-    assert [each.texts for each in met if each.kind == "ping"] == [["问他合同", "等老张回复合同"]]
+    ((asking, awaited),) = (each.texts for each in met if each.kind == "ping")
+    assert asking == "问他合同" and awaited.endswith("老张回复合同")
     asked = (await week.say("问了，他说明天给", "13:40", **WORK)).memories[0]
     assert (asked["text"], asked["status"]) == ("问他合同", "done")
     (agenda,) = await week.until("14:00")

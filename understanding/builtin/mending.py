@@ -20,6 +20,14 @@ _MISTAKEN = (
 
 def mended(thing: Thing) -> Thing:
     thing = _without(thing, Role.TIME, [each.span() for each in cue("is_no_time").finditer(thing.folded)])
+    if thing.spans(Role.NAG):  # "at most 3 times" counts the nags
+        thing = _without(thing, Role.TIME, [each.span() for each in cue("nag_limit").finditer(thing.folded)])
+    if (
+        (count := cue("doses_left").search(thing.folded))
+        and thing.spans(Role.TIME)
+        and not any(e.count for e in thing.time.whens)
+    ):
+        thing = replace(thing, marks=(*_without(thing, None, [count.span()]).marks, (Role.TIME, count.span())))
     if handed := cue("hands_to").match(thing.folded):  # the 周 of 小周 is no week
         thing = _without(thing, Role.TIME, [handed.span()])
     for acts, name, act in _MISTAKEN:
@@ -46,13 +54,14 @@ def mended(thing: Thing) -> Thing:
         return replace(thing, acts={Act.SAID: 1.0})
     if thing.act is Act.FACT and cue("trend").search(thing.folded) and measure_named(thing.text):
         return thing if has_a_figure(thing.text) else replace(thing, acts={Act.READINGS: 1.0})
-    return replace(thing, marks=tuple(_with_its_verb(each, thing) for each in thing.marks))
+    return replace(thing, marks=tuple(_with_its_beginning(each, thing) for each in thing.marks))
 
 
-def _with_its_verb(mark: Mark, thing: Thing) -> Mark:
+def _with_its_beginning(mark: Mark, thing: Thing) -> Mark:
     role, (start, end) = mark
-    is_cut_off = role is Role.LABEL and thing.act is Act.TASK and cue("goes_to").search(thing.folded[:start])
-    return (role, (start - 1, end)) if is_cut_off else mark
+    is_new = role is Role.LABEL and thing.act in (Act.TASK, Act.EVENT)
+    found = (each for each in cue("begins_a_label").finditer(thing.folded) if each.start() < start <= each.end())
+    return (role, (cut_off.start(), end)) if is_new and (cut_off := next(found, None)) else mark
 
 
 def _without(thing: Thing, role: Role | None, spans: list[Span]) -> Thing:

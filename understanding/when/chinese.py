@@ -519,7 +519,7 @@ def count(match: Match) -> When:
 
 rule(rf"(?:(?:一共|总共|共){VERB}?|连续|重复|(?<!各)提醒(?!一)|最多|{VERB}满)(?P<n>{N}){OCCASIONS}", weak=True)(count)
 rule(
-    rf"(?:还[剩有]|再(?:来|{VERB}|{REMIND}|[上响])?|剩下?|接下来|最后(?!一))(?P<n>{N}){OCCASIONS}",
+    rf"(?:还(?:[剩有]|[要得]?{VERB})|再(?:来|{VERB}|{REMIND}|[上响])?|剩下?|接下来|最后(?!一))(?P<n>{N}){OCCASIONS}",
     rf"^[下这本](?P<n>{N})?{OCCASIONS}$",
     marked=True,
 )(count)
