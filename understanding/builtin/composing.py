@@ -206,7 +206,7 @@ def _reading(thing: Thing, act: Act, situation: Situation) -> tuple[Command, Poi
     match act:
         case Act.TASK | Act.EVENT | Act.WAITING | Act.WISH:
             return _new(thing, act, situation)
-        case Act.THOUGHT if thing.acts[act] > max(thing.acts.get(Act.FACT, 0), WORTH_KEEPING):
+        case Act.THOUGHT if thing.acts[act] > thing.acts.get(Act.FACT, 0):
             return keeping.thought(thing), None
         case Act.FACT | Act.NEWS | Act.THOUGHT:
             return keeping.fact(thing, act, situation), None

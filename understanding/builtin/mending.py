@@ -10,10 +10,11 @@ from understanding.text import Span, blank, fold
 
 CONCEIVABLE = 0.05
 _BY_ITS_WORDS = {Act.CHAT: "joking", Act.WAITING: "hands_over"}
-# What the model may take it for, the words that show otherwise, and what it is. Each slip would lose a dose or an item.
+# What the model may take it for, the words that show otherwise, and what it is.
 _MISTAKEN = (
     ((Act.DONE,), "missed_it", Act.CHAT),
     ((Act.MOVE,), "this_time_only", Act.ONCE),
+    ((Act.THOUGHT,), "knows_where", Act.FACT),
     ((Act.CANCEL,), "what_is_ticked", Act.LEFT),
 )
 
