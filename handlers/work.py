@@ -1,5 +1,7 @@
 """The unit of work: what one transaction changes of one user's. An event, the clock or a background job may open it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
@@ -41,6 +43,15 @@ class Work:
     @property
     def words(self) -> Words:
         return Words.of(self.user, self.now)
+
+    @contextmanager
+    def aside(self) -> Iterator[Reply]:
+        """What is said meanwhile goes into a reply that is not sent."""
+        reply, self.reply = self.reply, Reply(self.reply.words)
+        try:
+            yield self.reply
+        finally:
+            self.reply = reply
 
     async def load(self, *ids: int) -> list[Memory]:
         return await memories.load(self.user.id, ids)

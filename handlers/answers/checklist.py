@@ -1,11 +1,11 @@
 """One list or project, with a button for each thing that is open. A tap redraws it in place."""
 
-from math import ceil
+from functools import partial
 
 from domain.buttons import OnChecklist, OnMemory
 from domain.memory import Grouping, Memory, Status
+from handlers.answers import paging
 from handlers.memories import completion, groups
-from handlers.reply import Reply
 from handlers.wording import agenda
 from handlers.wording import memories as wording
 from handlers.work import Work
@@ -33,8 +33,7 @@ async def show(work: Work, head: Memory | None, page: int = 1, *, ticked: Memory
         work.reply.say(wording.paused(head, work.words), head)
         return
     words, head_id, ids = work.words, head.id if head else 0, await groups.open_in(work, head, "shopping")
-    pages = max(1, ceil(len(ids) / PAGE))
-    page = min(max(page, 1), pages)
+    page, pages = paging.within(page, len(ids), PAGE)
     items = await work.load(*ids[(page - 1) * PAGE : page * PAGE])
     done = await stored.count(head.id, [Status.DONE]) if head else 0
     lines = [wording.in_full(head, words) if head else words("shopping_list")]
@@ -48,21 +47,17 @@ async def show(work: Work, head: Memory | None, page: int = 1, *, ticked: Memory
     ticks = [OnChecklist(head_id, page, each.id).button(f"✓ {wording.name(each)}") for each in items]
     for start in range(0, len(ticks), IN_A_ROW):
         work.reply.offer(*ticks[start : start + IN_A_ROW])
-    steps = {"button_previous": page - 1, "button_next": page + 1}
-    work.reply.offer(*(OnChecklist(head_id, to).button(words(key)) for key, to in steps.items() if 1 <= to <= pages))
+    paging.offer_turns(work, page, pages, partial(OnChecklist, head_id))
     if head and head.gathers is Grouping.LIST and done and not ids:
         work.reply.offer(OnMemory("reuse", head.id).button(words("button_reuse")))
 
 
 async def tick(work: Work, item: Memory) -> Memory | None:
     """Without a receipt of its own. None if it could not be ticked off, and the user is told why."""
-    reply, work.reply = work.reply, Reply(work.reply.words)
-    try:
+    with work.aside() as said:
         await completion.complete(work, item)
-    finally:
-        said, work.reply = work.reply.text, reply
     if not work.changes:
-        reply.say(said)
+        work.reply.say(said.text)
     return item if work.changes else None
 
 

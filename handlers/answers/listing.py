@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from math import ceil
+from functools import partial
 
 from domain import day
 from domain.buttons import ShowList
 from domain.memory import LIVE, Memory, MemoryType, Status, TriggerKind
-from handlers.answers import checklist, days
+from handlers.answers import checklist, days, paging
 from handlers.triggers import arming, wishes
 from handlers.turn import Turn
 from handlers.wording import agenda
@@ -73,7 +73,7 @@ async def command(turn: Turn, argument: str) -> None:
         await days.show_today(turn)
     elif period := next((each for names, each in _PERIODS.items() if " ".join(words) in names), None):
         await days.show_period(turn, period)
-    elif not await checklist.show_named(turn, " ".join(words), page):
+    elif words[1:] or not await checklist.show_named(turn, words[0], page):
         turn.reply.tell("list_usage")
 
 
@@ -82,7 +82,7 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
     if set(view.types) <= set(agenda.REMINDER_TYPES) and Status.ACTIVE in view.statuses:
         page, pages = await _show_reminders(turn, name, page)
     else:
-        page, pages = _within(page, await memories.count(user_id, view.types, view.statuses))
+        page, pages = paging.within(page, await memories.count(user_id, view.types, view.statuses), PAGE)
         newest = await memories.newest(user_id, view.types, view.statuses, skip=(page - 1) * PAGE, limit=PAGE)
         if newest:
             turn.reply.say("\n".join([words(f"view_{name}"), *(agenda.line(each, words) for each in newest)]), *newest)
@@ -90,8 +90,7 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
             turn.reply.tell("empty_view", view=words(f"view_{name}"))
     if pages > 1:
         turn.reply.tell("page", page=page, pages=pages)
-    steps = {"button_previous": page - 1, "button_next": page + 1}
-    turn.reply.offer(*(ShowList("page", name, to).button(words(key)) for key, to in steps.items() if 1 <= to <= pages))
+    paging.offer_turns(turn, page, pages, partial(ShowList, "page", name))
     others = [key for key in ("facts", "wishes", "thoughts", "paused", "dormant") if key != name]
     counts = {key: await memories.count(user_id, VIEWS[key].types, VIEWS[key].statuses) for key in others}
     buttons = [ShowList("list", key).button(f"{words(f'view_{key}')} {n}") for key, n in counts.items() if n]
@@ -101,17 +100,12 @@ async def show(turn: Turn, name: str, page: int = 1) -> None:
     turn.reply.offer(*buttons[3:])
 
 
-def _within(page: int, total: int) -> tuple[int, int]:
-    pages = max(1, ceil(total / PAGE))
-    return min(max(page, 1), pages), pages
-
-
 async def _show_reminders(turn: Turn, name: str, page: int) -> tuple[int, int]:
     view, zone = VIEWS[name], turn.user.zone
     held = await memories.of_types(turn.user.id, view.types, view.statuses)
     if name == "overdue":
         slipped = days.latest_first(each for each in held if day.has_slipped(each, zone, turn.now))
-        page, pages = _within(page, len(slipped))
+        page, pages = paging.within(page, len(slipped), PAGE)
         days.say_slipped(turn, slipped[(page - 1) * PAGE : page * PAGE], PAGE)
         if not slipped:
             turn.reply.tell("nothing_overdue")
@@ -122,7 +116,7 @@ async def _show_reminders(turn: Turn, name: str, page: int) -> tuple[int, int]:
         each for each in held if not (each.is_only_listed or each in here or day.has_passed(each, zone, turn.now))
     ]
     rows = [Row("here", turn.now, each) for each in here] + _rows(turn, standing, today)
-    page, pages = _within(page, len(rows))
+    page, pages = paging.within(page, len(rows), PAGE)
     on_the_page = rows[(page - 1) * PAGE : page * PAGE]
     slipped = (
         [each for each in today.slipped if not (each in here or arming.fits_the_moment(each, turn.now))]

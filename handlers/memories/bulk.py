@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from domain import day
 from domain.memory import Memory, Urgency
-from handlers.reply import Reply
 from handlers.wording import agenda
 from handlers.wording import memories as wording
 from handlers.work import Work
@@ -67,11 +66,9 @@ async def one_receipt(work: Work, command: Change, found: list[Memory]) -> Async
     if len(found) < MANY:
         yield
         return
-    reply, before, work.reply = work.reply, len(work.changes), Reply(work.reply.words)
-    try:
+    reply, before = work.reply, len(work.changes)
+    with work.aside():
         yield
-    finally:
-        work.reply = reply
     words, ids = work.words, {each.after.id for each in work.changes[before:] if each.after}
     standing = await work.load(*(each.id for each in found))
     if changed := [each for each in standing if each.id in ids]:

@@ -7,7 +7,6 @@ from domain import lifecycle
 from domain.memory import Memory, Status
 from handlers.account import habits, settings
 from handlers.memories import gathering
-from handlers.reply import Reply
 from handlers.triggers import places
 from handlers.wording import agenda
 from handlers.wording import memories as wording
@@ -28,9 +27,15 @@ async def take_back(work: Work, step: int | None = None) -> None:
         work.reply.tell("cannot_undo_forget")
         return
     work.reply.tell("undone")
-    told, is_long = work.reply, sum(each.after is not None for each in changes) > MOST_TOLD
-    if is_long:
-        work.reply = Reply(told.words)
+    if sum(each.after is not None for each in changes) <= MOST_TOLD:
+        await _reverse(work, changes)
+        return
+    with work.aside():
+        await _reverse(work, changes)
+    await _list(work, changes)
+
+
+async def _reverse(work: Work, changes: list[Change]) -> None:
     for change in reversed(changes):
         if change.zone_before:
             await settings.set_zone(work, change.zone_before, undoable=False)
@@ -45,9 +50,6 @@ async def take_back(work: Work, step: int | None = None) -> None:
             await _restore(work, current, change)
     for head in await work.load(*(each.before.id for each in changes if each.before and each.before.gathers)):
         await gathering.move_steps(work, head, undoable=False)  # those that were added since
-    if is_long:
-        work.reply = told
-        await _list(work, changes)
 
 
 async def _list(work: Work, changes: list[Change]) -> None:

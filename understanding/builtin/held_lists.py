@@ -17,12 +17,13 @@ LONGEST_BARE = 40
 def read(situation: Situation) -> tuple[Command, ...] | None:
     text = trimmed(situation.text)
     folded = fold(text)
+    asks_what_to_buy = cue("what_to_buy").fullmatch(folded)
+    if not (asks_what_to_buy or any(each.gathers for each in situation.memories)):
+        return None
     if len(text.encode()) > LONGEST or cue("remind").search(folded) or find(text):
         return None
-    if cue("what_to_buy").fullmatch(folded):
+    if asks_what_to_buy:
         return (Ask(quote=text, kind=Seeks.GROUP, topic=groups.shopping_beside(text)),)
-    if not any(each.gathers for each in situation.memories):
-        return None
     if (unticks := cue("unticks_all").fullmatch(folded)) and (head := _head(unticks, situation)):
         return (Reuse(quote=text, group=Group(number=head.number)),)
     return _asked(text, situation) or _swapped(text, situation) or _added(text, situation)

@@ -12,10 +12,10 @@ CONCEIVABLE = 0.05
 _BY_ITS_WORDS = {Act.CHAT: "joking", Act.WAITING: "hands_over"}
 # What the model may take it for, the words that show otherwise, and what it is.
 _MISTAKEN = (
-    ((Act.DONE,), "missed_it", Act.CHAT),
-    ((Act.MOVE,), "this_time_only", Act.ONCE),
-    ((Act.THOUGHT,), "knows_where", Act.FACT),
-    ((Act.CANCEL,), "what_is_ticked", Act.LEFT),
+    (Act.DONE, "missed_it", Act.CHAT),
+    (Act.MOVE, "this_time_only", Act.ONCE),
+    (Act.THOUGHT, "knows_where", Act.FACT),
+    (Act.CANCEL, "what_is_ticked", Act.LEFT),
 )
 
 
@@ -31,8 +31,8 @@ def mended(thing: Thing) -> Thing:
         thing = replace(thing, marks=(*_without(thing, None, [count.span()]).marks, (Role.TIME, count.span())))
     if handed := cue("hands_to").match(thing.folded):  # the 周 of 小周 is no week
         thing = _without(thing, Role.TIME, [handed.span()])
-    for acts, name, act in _MISTAKEN:
-        if thing.act in acts and cue(name).search(thing.folded):
+    for taken_for, name, act in _MISTAKEN:
+        if thing.act is taken_for and cue(name).search(thing.folded):
             thing = replace(thing, acts={act: 1.0})
     if thing.act in (Act.MOVE, Act.ONCE, Act.SNOOZE):
         return _from_and_to(_by_an_amount(thing))
