@@ -28,6 +28,7 @@ AUTHORING_CONFIG = {"connections": {"default": "sqlite://:memory:"}, "apps": APP
 MIGRATION_LOCK = 0x6B657074
 # PostgreSQL's classes are for a lost connection, a lack of resources and a shutdown.
 _OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "08", "53", "57P")
+_IN_HASTE = "SELECT set_config('synchronous_commit', 'off', true), set_config('enable_seqscan', 'off', true)"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002")
 
 
@@ -82,11 +83,14 @@ class Database:
         return result
 
     async def transact_in_haste(self, work: Callable[[], Awaitable[T]]) -> T:
-        """For work that is simply done again if a power cut loses it: PostgreSQL does not wait for its disk."""
+        """For work that is simply done again if a power cut loses it: PostgreSQL does not wait for its disk.
+
+        Nor may it plan to read a whole table. It would keep that plan while a burst makes a small table large.
+        """
 
         async def unflushed() -> T:
             if self._peers:
-                await connections.get("default").execute_query("SET LOCAL synchronous_commit = off")
+                await connections.get("default").execute_query(_IN_HASTE)
             return await work()
 
         return await self.transact(unflushed)

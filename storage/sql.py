@@ -22,7 +22,7 @@ from typing import Any
 
 from storage.tables import UserRow
 
-ROWS_AT_ONCE = 250
+ROWS_AT_ONCE = 125  # asyncpg prepares a statement of over 15 KB afresh each time
 
 
 @lru_cache(maxsize=64)
