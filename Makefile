@@ -2,15 +2,16 @@
 PYTHON ?= python3
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 RUN := $(UV) run --frozen
-SYNC := $(UV) sync --frozen --no-dev --inexact
+SYNC := $(UV) sync --frozen --no-default-groups --inexact
 
 .PHONY: run test check platforms bench faults train
 
-# Where the audio decoder or the models' runtime has no build, Kept runs without it, and `kept doctor` says so.
+# Where the audio decoder, the models' runtime or OCR has no build, Kept runs without it, and `kept doctor` says so.
 run: $(UV)
 	@$(SYNC) --no-build-package av \
 		|| $(SYNC) --no-install-package av \
 		|| $(SYNC) --no-install-package av --no-install-package ctranslate2
+	@$(UV) sync --frozen --only-group ocr --inexact --no-build-package opencv-python-headless --quiet || true
 	@$(UV) run --no-sync kept run --or-chat
 
 test: $(UV)

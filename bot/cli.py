@@ -68,12 +68,17 @@ def replay(script: BinaryIO, as_json: bool, database: str | None) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--user", metavar="ID", help="Whose account, such as telegram:123, if there are several.")
 @click.option("--forgotten", is_flag=True, help="Also bring back what was forgotten since the export.")
+@click.option("--accept", is_flag=True, help="Set a reminder for each plain line that holds a time.")
 @_another_database
-def import_(file: Path, user: str | None, forgotten: bool, database: str | None) -> None:
-    """Import a file from /export, or a text file with a note on each line."""
+def import_(file: Path, user: str | None, forgotten: bool, accept: bool, database: str | None) -> None:
+    """Import a file from /export or from another app, or a text file with a note on each line."""
     from bot import launch
 
-    launch.start(lambda settings: launch.import_file(settings, file, user, with_forgotten=forgotten, url=database))
+    launch.start(
+        lambda settings: launch.import_file(
+            settings, file, user, with_forgotten=forgotten, with_reminders=accept, url=database
+        )
+    )
 
 
 @main.command()

@@ -1,6 +1,7 @@
 """`kept doctor`: tries each configured piece, and says in a line what works or how to mend it."""
 
 import asyncio
+import io
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
@@ -21,8 +22,9 @@ from storage import copies, troubles, users
 from storage.database import DatabaseInUse, DatabaseProblem, open_database, sqlite_path
 from understanding import speech
 from understanding.commands import Keep
+from understanding.documents.scanner import Scanner, Unreadable
 from understanding.embedding import LocalEmbedder
-from understanding.models.runtime import FOR_AUDIO, FOR_MODELS, lacking
+from understanding.models.runtime import FOR_AUDIO, FOR_MODELS, FOR_PICTURES, lacking
 from understanding.models.store import ModelUnavailable
 from understanding.situation import Situation
 
@@ -60,6 +62,7 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
             "speech": lambda: _speech(settings, models),
             "embeddings": lambda: _embeddings(settings, models),
             "reader": lambda: _reader(models),
+            "pictures": lambda: _pictures(models),
         }
         for piece, check in checks.items():
             try:
@@ -208,6 +211,28 @@ async def _reader(models: Models) -> str:
     except ModelUnavailable as error:
         raise Misconfigured(f"{error}. Check the network (HF_ENDPOINT names a mirror).") from None
     return "the trained reader loads"
+
+
+async def _pictures(models: Models) -> str:
+    from PIL import Image, ImageDraw
+
+    if not (scanner := models.scanner) or not (scanner.has_ocr or scanner.see):
+        reason = lacking(*FOR_PICTURES) or "KEPT_OCR is off."
+        raise Off(f"{reason} Only a PDF's own text is read, unless KEPT_LLM_VISION is true.")
+    card = Image.new("RGB", (900, 200), "white")
+    ImageDraw.Draw(card).text((30, 70), SAMPLE, "black", font_size=36)
+    card.save(packed := io.BytesIO(), "PNG")
+    # Alone, so that OCR does not stand in for a model that cannot see.
+    tried = Scanner(has_ocr=False, see=scanner.see) if scanner.see else scanner
+    try:
+        is_read = "plants" in (await tried.read(packed.getvalue())).text
+    except Unreadable:
+        is_read = False
+    finally:
+        await tried.close()
+    if not is_read:
+        raise Misconfigured(f"A sample picture was not read. Check {'KEPT_LLM_VISION' if scanner.see else 'KEPT_OCR'}.")
+    return f"{'the language model' if scanner.see else 'local OCR'} read a sample picture"
 
 
 def _how_to_mend(error: ModelUnavailable, prefix: str, *, is_local: bool) -> str:

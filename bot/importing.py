@@ -8,14 +8,17 @@ from uuid import uuid4
 
 from bot.channels import terminal
 from bot.channels.base import Misconfigured
+from domain.buttons import Accept
+from domain.messages import Outgoing
 from domain.user import Language, User
 from handlers.account.limits import MOST_MEMORIES
 from handlers.files import import_pieces, importing
 from handlers.files.archive import BadFile
 from handlers.files.contents import contents_of
-from handlers.wording.words import template
+from handlers.memories import proposals
+from handlers.wording.words import Words, template
 from handlers.work import Work
-from storage import users
+from storage import outbox, users
 from storage.database import Database
 from storage.inbox import Lane
 from storage.users import Identity
@@ -37,9 +40,15 @@ async def _account(name: str | None, zone: str) -> Identity:
     return fitting[0]
 
 
-async def run(database: Database, path: Path, name: str | None, zone: str, *, with_forgotten: bool) -> str:
+async def run(
+    database: Database, path: Path, name: str | None, zone: str, *, with_forgotten: bool, with_reminders: bool = False
+) -> str:
+    is_first = not name and not await users.count()  # a bad file must leave no account behind
+    holder = None if is_first else await users.get((await _account(name, zone)).user_id)
+    now = datetime.now(UTC)
+    clock = importing.clock_of(holder or User(id=0, address=terminal.ADDRESS, zone_name=zone), now)
     try:
-        contents = contents_of(path.name, path.read_bytes())  # noqa: ASYNC240
+        contents = contents_of(path.name, path.read_bytes(), clock)  # noqa: ASYNC240
     except BadFile as bad:
         problem = template(bad.key, Language.ENGLISH).format(line=bad.line, detail=bad.detail)
         raise Misconfigured(f"{path}: {problem}") from None
@@ -48,7 +57,7 @@ async def run(database: Database, path: Path, name: str | None, zone: str, *, wi
     while not await database.try_lock(Lane(identity.user_id, quick=False).lock):  # noqa: ASYNC110
         await asyncio.sleep(0.2)
     await import_pieces.clear_away(database, identity.user_id)
-    source, before = importing.Source(uuid4().hex, datetime.now(UTC), with_forgotten), await users.get(identity.user_id)
+    source, before = importing.Source(uuid4().hex, now, with_forgotten), await users.get(identity.user_id)
     assert before
     if (staged := await importing.stage(database, before, contents, source)) is None:
         raise Misconfigured(template("too_many_memories", Language.ENGLISH).format(n=MOST_MEMORIES))
@@ -58,8 +67,21 @@ async def run(database: Database, path: Path, name: str | None, zone: str, *, wi
         assert user
         work = Work(replace(user, language=Language.ENGLISH), source.sent_at)
         await importing.complete(work, staged)
+        if proposed := [key for key, each in zip(staged.memory_ids, staged.written, strict=True) if each.proposals]:
+            if with_reminders:
+                await proposals.accept_all(work, source.message_key)
+            else:
+                await _offer_in_chat(user, proposed, now)
         await users.save(replace(work.user, language=user.language))
-        hint = " If so, run this again with --forgotten." if staged.forgotten else ""
+        hint = "\nTo bring back what was forgotten, run this again with --forgotten." if staged.forgotten else ""
+        hint += "\nKept will ask in the chat whether to set those." if proposed and not with_reminders else ""
         return f"Account: {identity.name}\n{work.reply.text}{hint}"
 
     return await database.transact(complete)
+
+
+async def _offer_in_chat(user: User, note_ids: list[int], now: datetime) -> None:
+    words = Words.of(user, now)
+    accept = Accept(note_ids[0]).button(words("button_accept_all", n=len(note_ids)))
+    offer = Outgoing(text=words("import_proposes_later", n=len(note_ids)), buttons=((accept,),), silent=True)
+    await outbox.add_reply(user.id, user.address, offer)

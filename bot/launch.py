@@ -99,12 +99,27 @@ async def replay(settings: Settings, lines: Iterable[bytes], folder: Path, *, as
 
 
 async def import_file(
-    settings: Settings, path: Path, user: str | None, *, with_forgotten: bool, url: str | None
+    settings: Settings,
+    path: Path,
+    user: str | None,
+    *,
+    with_forgotten: bool,
+    url: str | None,
+    with_reminders: bool = False,
 ) -> None:
     from bot import importing
 
     async with open_database(checked_url(url or settings.kept_database_url)) as database:
-        click.echo(await importing.run(database, path, user, settings.kept_timezone, with_forgotten=with_forgotten))
+        click.echo(
+            await importing.run(
+                database,
+                path,
+                user,
+                settings.kept_timezone,
+                with_forgotten=with_forgotten,
+                with_reminders=with_reminders,
+            )
+        )
 
 
 async def owner(settings: Settings, *, url: str | None) -> None:

@@ -85,6 +85,7 @@ class Process:
             slow("embedding", Topic.MEMORIES, partial(background.embed, services)),
             slow("tidy pass", Topic.CHORES, partial(background.tidy_up, services, zone)),
             slow("sweep", Topic.PIECES, partial(background.sweep, services)),
+            slow("calendars", Topic.FEEDS, partial(background.refresh_calendars, services)),
             slow("briefs", Topic.DAYS, partial(background.days, services)),
             slow("health watch", Topic.CHORES, self.health.watch),
             self._announce(),

@@ -17,12 +17,12 @@ from handlers.files import import_pieces
 from handlers.inbound import admission
 from handlers.inbound.admission import Access
 from handlers.inbound.dispatch import handle
-from handlers.jobs import daily, tidy
+from handlers.jobs import calendars, daily, tidy
 from handlers.jobs.map_search import search_next
 from handlers.outbound.delivery import deliver_next
 from handlers.outbound.firing import fire_due
 from handlers.search.embeddings import embed_next
-from storage import inbox, memories, outbox, places, schedule, upkeep, users
+from storage import feeds, inbox, memories, outbox, places, schedule, upkeep, users
 from storage.database import Database
 from understanding.models.store import ModelUnavailable
 
@@ -65,6 +65,7 @@ class Player:
             await schedule.earliest_daily(),
             await outbox.next_send_at(self.channel.name, after=self.now),
             await places.next_search_at(),
+            await feeds.next_fetch_at(),
             *retries,
         )
         return min((moment for moment in moments if moment and moment > self.now), default=None)
@@ -85,6 +86,8 @@ class Player:
             while await embed_next(self.services):
                 pass
         while await search_next(self.services):
+            pass
+        while await calendars.refresh_next(self.services):
             pass
         while await daily.do_next(self.services.database, self.now):
             pass
@@ -116,6 +119,7 @@ class Player:
             "buttons": [{"action": button.action, "label": button.label} for row in message.buttons for button in row],
             "memories": await listed(message.memory_ids),
             "related": await listed(message.related_ids),
+            "originals": [Path(each.reference).name for each in message.originals],
         } | ({"file": {"name": message.file.name, "text": message.file.text}} if message.file else {})
 
 
@@ -141,11 +145,10 @@ async def play(
 def readable(entry: Line | Output) -> str:
     if isinstance(entry, Line):
         others = entry.model_dump(include=set(CONTENTS), exclude_none=True)
-        content = (
-            entry.text if entry.text is not None else " ".join(f"({kind}: {what})" for kind, what in others.items())
-        )
+        content = " ".join(what if kind == "text" else f"({kind}: {what})" for kind, what in others.items())
         return f"{entry.at:%a %m-%d %H:%M}  {entry.user}{' (edit)' * entry.edited}: {content}"
     file = f"(file: {entry['file']['name']})" if "file" in entry else ""
+    file += " ".join(f"(again: {name})" for name in entry["originals"])
     lines = [*entry["text"].splitlines(), file, " ".join(f"[{button['label']}]" for button in entry["buttons"])]
     head = f"{datetime.fromisoformat(entry['at']):%a %m-%d %H:%M}  Kept{' (edit)' * entry['edit']}: "
     return head + f"\n{' ' * 23}".join(filter(None, lines))

@@ -76,8 +76,8 @@ class Line(BaseModel):
 
     @model_validator(mode="after")
     def _is_one_event(self) -> "Line":
-        if self.contents > 1:
-            raise ValueError("give only one of text, voice, file, contact, location and press")
+        if self.contents > 1 + (self.file is not None and self.text is not None):
+            raise ValueError("give only one of text, voice, file, contact, location and press, or a file with its text")
         return self
 
 

@@ -79,6 +79,7 @@ class Settings(BaseSettings):
     kept_llm_timeout: float = Field(default=20, gt=0)
     kept_llm_daily_limit: int = Field(default=500, ge=1)
     kept_llm_links: bool = True
+    kept_llm_vision: bool = False
     kept_llm_extra_body: dict[str, Any] = {}
     openai_api_key: SecretStr | None = None
     openai_base_url: Url | None = None
@@ -92,6 +93,11 @@ class Settings(BaseSettings):
     kept_embeddings_model: str | None = None
     kept_embeddings_base_url: Url | None = None
     kept_embeddings_api_key: SecretStr | None = None
+
+    kept_ocr: Annotated[Literal["local", "off"], BeforeValidator(str.lower)] = "local"
+
+    kept_calendar_minutes: float = Field(default=15, gt=0, le=1440)
+    kept_calendar_hosts: Annotated[frozenset[str], NoDecode] = frozenset()
 
     kept_geocoder_url: Url | None = None
     kept_overpass_url: Url | None = None
@@ -126,6 +132,15 @@ class Settings(BaseSettings):
     @classmethod
     def _listed_sources(cls, value: Any) -> Any:
         return _listed(value, r"(telegram|feishu|owntracks|replay)(:(pin|live))?", "feishu or telegram:pin")
+
+    @field_validator("kept_calendar_hosts", mode="before")
+    @classmethod
+    def _listed_hosts(cls, value: Any) -> Any:
+        return _listed(
+            value,
+            r"[\w.-]+(/\d+)?|[\da-f]*:[\da-f]*:[\da-f:]*(/\d+)?",
+            "cloud.home.arpa or 192.168.1.0/24, with no port",
+        )
 
     @property
     def web_url(self) -> str | None:

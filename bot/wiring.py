@@ -4,8 +4,8 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
@@ -17,9 +17,11 @@ from handlers.search.index import SearchIndexes
 from handlers.services import Platform, Services
 from storage.database import Database
 from understanding.builtin.tagger import Tagger
+from understanding.documents.scanner import Scanner
 from understanding.embedding import Embedder, EmbeddingsApi, LocalEmbedder
+from understanding.feeds import Calendars
 from understanding.interpreter import Interpreter
-from understanding.models.runtime import FOR_AUDIO, FOR_MODELS, lacking
+from understanding.models.runtime import FOR_AUDIO, FOR_MODELS, FOR_PICTURES, lacking
 from understanding.models.store import ModelUnavailable
 from understanding.places.maps import NO_MAPS, Maps
 from understanding.speech import LocalWhisper, Transcriber, TranscriptionApi
@@ -39,6 +41,8 @@ class Models:
     transcriber: Transcriber | None
     embedder: Embedder | None
     maps: Maps = NO_MAPS
+    scanner: Scanner | None = None
+    calendars: Calendars = field(default_factory=Calendars)
 
     def serving(self, database: Database, clock: Callable[[], datetime], platforms: Mapping[str, Platform]) -> Services:
         return Services(
@@ -49,6 +53,8 @@ class Models:
             embedder=self.embedder,
             indexes=SearchIndexes(self.embedder.model if self.embedder else ""),
             maps=self.maps,
+            scanner=self.scanner,
+            calendars=self.calendars,
             platforms=platforms,
         )
 
@@ -125,8 +131,16 @@ async def models_for(settings: Settings) -> AsyncIterator[Models]:
             api = client(settings.kept_embeddings_base_url, settings.kept_embeddings_api_key, EMBEDDING_TIMEOUT_SECONDS)
             embedder = EmbeddingsApi(api, settings.embeddings_model)
         maps = Maps(settings.kept_geocoder_url, settings.kept_overpass_url)
+        interpreter = Interpreter(llm, Tagger.beside(embedder), links=settings.kept_llm_links)
+        scanner = Scanner(
+            has_ocr=settings.kept_ocr == "local" and not lacking(*FOR_PICTURES),
+            see=interpreter.see if llm and settings.kept_llm_vision else None,
+        )
+        stack.push_async_callback(scanner.close)
         yield Models(
-            interpreter=Interpreter(llm, Tagger.beside(embedder), links=settings.kept_llm_links),
+            interpreter=interpreter,
+            scanner=scanner,
+            calendars=Calendars(settings.kept_calendar_hosts, timedelta(minutes=settings.kept_calendar_minutes)),
             transcriber=transcriber,
             embedder=embedder,
             maps=maps,

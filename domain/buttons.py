@@ -197,6 +197,17 @@ class Choose(Press):
 
 
 @dataclass(frozen=True)
+class Accept(Press):
+    """One of a note's proposals. With no position, those of all the lines that were imported with it."""
+
+    note_id: int
+    position: int | None = None
+
+    def parts(self) -> tuple[object, ...]:
+        return "accept", self.note_id, "all" if self.position is None else self.position
+
+
+@dataclass(frozen=True)
 class ShowUsers(Press):
     page: int
 
@@ -257,6 +268,7 @@ _FORMS: dict[str, Callable[..., Press]] = {
     f"(done|skip|cancel|forget|history|place|reuse|detach):m?{_ID}": lambda action, key: OnMemory(action, int(key)),
     f"(move|instead):{_ID}:{_TIME}": lambda action, key, to: Move(action, int(key), _moment(to)),
     f"([a-z]+):{READING}:{_TIME}:{_ID}": lambda action, at, position: Choose(action, _moment(at), int(position)),
+    f"accept:{_ID}:(?:{_ID}|all)": lambda key, at: Accept(int(key), int(at) if at else None),
     f"pin:{_ID}:(.*)": lambda key, zone: Pin(int(key), zone),
     f"{RESTORE}:{_ID}": lambda token: Restore(int(token)),
     f"users:{_ID}": lambda page: ShowUsers(int(page)),

@@ -43,4 +43,8 @@ def following(step: Memory, goal: Memory, zone: ZoneInfo, hour: time, now: datet
 
 
 def untied(step: Memory) -> Memory:
-    return replace(step, triggers=tuple(replace(each, tie=None) for each in step.triggers))
+    return replace(step, triggers=tuple(map(_on_its_own, step.triggers)))
+
+
+def _on_its_own(trigger: Trigger) -> Trigger:
+    return replace(trigger, tie=None, booking=None) if trigger.kind is TriggerKind.TIME else trigger

@@ -37,7 +37,8 @@ def advanced(trigger: Trigger, zone: ZoneInfo, *, after: datetime) -> Trigger:
 
 def fired(trigger: Trigger, memory: Memory, zone: ZoneInfo, now: datetime) -> Trigger:
     """By the clock, which also runs the delay after a place, person or activity."""
-    is_spent = trigger.kind is not TriggerKind.TIME and not memory.repeats
+    will_meet_again = trigger.kind is TriggerKind.PERSON and trigger.booking
+    is_spent = trigger.kind is not TriggerKind.TIME and not (memory.repeats or will_meet_again)
     return replace(trigger, next_at=_following(trigger, zone, now), armed=not is_spent)
 
 
@@ -150,7 +151,7 @@ def set_off(memory: Memory, trigger: Trigger, zone: ZoneInfo, now: datetime) -> 
         if each is trigger:
             is_spent = each.kind is TriggerKind.SEQUENCE and not memory.repeats
             there_at = now if each.kind is TriggerKind.LOCATION and not each.leaving else None
-            return replace(each, next_at=None, armed=not is_spent, fired_at=now, there_at=there_at)
+            return replace(each, next_at=None, armed=not is_spent, fired_at=now, there_at=there_at, booking=None)
         if each.kind is not TriggerKind.TIME or not each.next_at or trigger.implied:
             return each
         return advanced(each, zone, after=end_of_day) if each.next_at <= end_of_day or not each.repeat else each

@@ -81,6 +81,18 @@ class Tie:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Booking:
+    """One occurrence of an event in a calendar that the user follows."""
+
+    key: str  # the same when it moves
+    title: str
+    starts_at: datetime
+    ends_at: datetime
+    is_all_day: bool = False
+    people: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Trigger:
     kind: TriggerKind
     id: int = 0  # 0 until stored
@@ -103,6 +115,7 @@ class Trigger:
     fired_at: datetime | None = None  # for the kinds that do not run on the clock
     held_at: datetime | None = None  # what `next_at` was when its memory was paused
     there_at: datetime | None = None  # when the user was known to be at the place; cleared when they leave
+    booking: Booking | None = None  # the event that its time comes from, as it stood then
 
 
 class Outcome(StrEnum):
@@ -142,12 +155,34 @@ class Evidence:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Original:
+    reference: str  # the platform's name for the file
+    is_photo: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Attachment:
     """Where the photo or file is: Kept points at the message and holds no copy."""
 
     platform: str
     chat: str
     message_id: str
+    originals: tuple[Original, ...] | None = None
+
+    def is_in(self, platform: str, chat: str) -> bool:
+        return (self.platform, self.chat) == (platform, chat)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """A reminder that someone else's words suggest. It is not set until the user accepts it."""
+
+    label: str
+    triggers: tuple[Trigger, ...] = ()
+    sort: Sort = Sort.TASK
+
+
+SCANNED = "scan"  # as a memory's reader: its words are those of a picture, a document or a forward
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,6 +212,7 @@ class Memory:
     came_along_at: datetime | None = None  # when this THOUGHT was last shown under a ping
     paused_until: datetime | None = None
     attachment: Attachment | None = None
+    proposals: tuple[Proposal, ...] = ()
     reader: str = ""
     confidence: float = 1.0
     open: Occurrence | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
 
+from domain.memory import Original
 from domain.user import Address
 
 LARGEST_BYTES = 20 * 2**20  # of a voice note or a file; a Telegram bot can fetch no more
@@ -25,6 +26,7 @@ class Upload:
     reference: str
     name: str
     size: int | None = None
+    is_photo: bool = False  # rather than a file, which may be a picture too
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +76,8 @@ class Incoming:
     recalled: bool = False  # the user took the message back. Only its chat may be known, not its sender
     press: str | None = None
     blocked: bool | None = None  # the user shut the bot out, or let it back
+    photos: tuple[Upload, ...] = ()
+    album: str | None = None  # the same in each of the messages that were sent as one
 
     def key_of(self, message_id: str, event_id: str = "") -> str:
         """A content-free name for a message in this chat."""
@@ -92,6 +96,10 @@ class Incoming:
     @property
     def event_key(self) -> str:
         return self.key_of(self.message_id, self.event_id)
+
+    @property
+    def uploads(self) -> tuple[Upload, ...]:
+        return (*self.photos, *filter(None, [self.file]))
 
     @property
     def is_live_fix(self) -> bool:
@@ -133,6 +141,7 @@ class Outgoing:
     cause: str | None = None  # the platform's id of the message that led to this one
     memory_ids: tuple[int, ...] = ()
     related_ids: tuple[int, ...] = ()
+    originals: tuple[Original, ...] = ()  # those of the message replied to, for a platform that can show them again
 
 
 class ChannelError(Exception):

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from dateutil import rrule
 from dateutil.relativedelta import relativedelta
 
-from domain import calendars
+from domain import calendar_rules, calendars
 
 LAST_YEAR = 2200
 # No clock change is longer, so wall times further apart than this are in the order of their instants.
@@ -55,6 +55,7 @@ class Repeat:
     cycle: tuple[int, int] | None = None  # days on, then days off, from the start
     doses: tuple[Dose, ...] = ()  # one after another, from the start
     since_done: bool = False  # each Done starts it afresh
+    rule: str | None = None  # an imported RFC 5545 rule for the days, where the fields above cannot say them
 
     @property
     def step(self) -> timedelta | None:
@@ -133,6 +134,8 @@ def _times_on(repeat: Repeat, day: date) -> Iterator[datetime]:
 def _days(repeat: Repeat, since: date) -> Iterator[date]:
     if repeat.festival:
         days: Iterator[date] = map(calendars.FESTIVALS[repeat.festival], range(since.year, LAST_YEAR))
+    elif repeat.rule:
+        days = calendar_rules.days(repeat.rule, repeat.start.date())
     elif repeat.lunar:
         days = _lunar_days(repeat, since)
     elif repeat.workdays_of and repeat.nth:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from domain.buttons import Press
-from domain.memory import Memory
+from domain.memory import Memory, Original
 from domain.messages import Button, Document, Outgoing
 from domain.user import Asked, Question
 from handlers.wording.words import Words
@@ -17,6 +17,7 @@ class Reply:
     replaces: str | None = None
     reply_to: str | None = None
     file: Document | None = None
+    originals: tuple[Original, ...] = ()
     is_digest: bool = False
     is_brief: bool = False
     shown: list[int] = field(default_factory=list)  # memory ids
@@ -76,6 +77,7 @@ class Reply:
             silent=self.silent,
             replaces=self.replaces,
             reply_to=self.reply_to,
+            originals=self.originals,
             cause=cause,
             memory_ids=tuple(self.shown),
         )

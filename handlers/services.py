@@ -9,7 +9,9 @@ from handlers.fence_cache import FenceCache
 from handlers.metrics import Metrics
 from handlers.search.index import SearchIndexes
 from storage.database import Database
+from understanding.documents.scanner import Scanner
 from understanding.embedding import Embedder
+from understanding.feeds import Calendars
 from understanding.places.maps import Maps
 from understanding.reading import Reader
 from understanding.speech import Transcriber
@@ -35,6 +37,8 @@ class Services:
     indexes: SearchIndexes
     platforms: Mapping[str, Platform]
     maps: Maps
+    scanner: Scanner | None = None
+    calendars: Calendars = field(default_factory=Calendars)
     fences: FenceCache = field(default_factory=FenceCache)
     metrics: Metrics = field(default_factory=Metrics)
     out_of_quota: set[str] = field(default_factory=set)  # platforms, as their last send showed

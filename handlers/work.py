@@ -56,6 +56,14 @@ class Work:
     async def load(self, *ids: int) -> list[Memory]:
         return await memories.load(self.user.id, ids)
 
+    def show_original(self, memory: Memory) -> None:
+        """Only the chat that a picture or file came in can show it again."""
+        held = memory.attachment
+        if held and held.is_in(self.address.platform, self.address.chat):
+            self.reply.reply_to, self.reply.originals = held.message_id, held.originals or ()
+        elif held:
+            self.reply.tell("original_is_elsewhere", platform=held.platform.title())
+
     def next_revision(self) -> int:
         self.user = replace(self.user, revision=self.user.revision + 1)
         return self.user.revision

@@ -50,6 +50,7 @@ class Topic(StrEnum):
     CHORES = "chores"
     ERASURES = "erasures"
     PIECES = "pieces"
+    FEEDS = "feeds"
 
 
 _touched: ContextVar[set[Topic]] = ContextVar("touched")

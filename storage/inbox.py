@@ -1,7 +1,7 @@
 """Events that have been received, and wait to be handled."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from tortoise.expressions import Q
@@ -15,6 +15,7 @@ from storage.shapes import dump, parse
 from storage.tables import LONG_AGO, InboxRow
 
 LONGEST_WAIT = timedelta(minutes=1)
+LARGEST_ALBUM = 20  # rows that are looked through for the rest of one
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Entry:
     failures: int
     starts: int = 0
     has_waited: bool = False
+    along: tuple[int, ...] = ()  # the ids of the rest of its album, which `event` holds too
 
     def is_ready(self, now: datetime) -> bool:
         """A retry that is far ahead was set before the clock jumped back."""
@@ -94,7 +96,22 @@ async def head(lane: Lane, now: datetime) -> Entry | None:
     if row is None or row.event is None:
         return None
     tries = {"try_at": row.try_at, "failures": row.failures, "starts": row.starts or 0, "has_waited": bool(row.waits)}
-    return Entry(id=row.id, user_id=lane.user_id, event=parse(Incoming, row.event), **tries)
+    entry = Entry(id=row.id, user_id=lane.user_id, event=parse(Incoming, row.event), **tries)
+    return await _with_its_album(entry) if entry.event.album else entry
+
+
+async def _with_its_album(entry: Entry) -> Entry:
+    """As one message: the one with the caption."""
+    later = InboxRow.filter(user_id=entry.user_id, quick=False, id__gt=entry.id).order_by("id").limit(LARGEST_ALBUM)
+    events = {key: parse(Incoming, event) for key, event in await later.values_list("id", "event")}
+    rest = {key: each for key, each in events.items() if each.album == entry.event.album}
+    parts = [entry.event, *rest.values()]
+    whole = replace(
+        next((each for each in parts if each.text), parts[0]),
+        text="\n".join(each.text for each in parts if each.text),
+        photos=tuple(photo for each in parts for photo in each.photos),
+    )
+    return replace(entry, event=whole, along=tuple(rest))
 
 
 def _unhandled(entry: Entry) -> QuerySet[InboxRow]:
@@ -107,7 +124,7 @@ async def count_starts(entry: Entry, starts: int) -> None:
 
 async def finish(entry: Entry) -> bool:
     """False if it was finished already. Only its key remains."""
-    return bool(await _unhandled(entry).update(**_HANDLED))
+    return bool(await InboxRow.filter(id__in=[entry.id, *entry.along], user_id=entry.user_id).update(**_HANDLED))
 
 
 async def postpone(entry: Entry, until: datetime) -> None:

@@ -195,6 +195,19 @@ async def made_by(user_id: int, message_key: str) -> list[Memory]:
     return await load(user_id, [key for (key,) in rows])
 
 
+async def proposing(message_key: str) -> list[int]:
+    """The ids of the notes from that message which have proposals."""
+    rows = EvidenceRow.filter(message_key=message_key, memory__detail__contains='"proposals":[{')
+    return [key for (key,) in await rows.order_by("memory_id").values_list("memory_id")]
+
+
+async def following_a_calendar(user_id: int) -> list[int]:
+    """The ids of the live memories with a trigger that a calendar drives, or could."""
+    may = Q(kind__in=[TriggerKind.PERSON, TriggerKind.SEQUENCE]) | Q(detail__contains='"booking":')
+    rows = TriggerRow.filter(may, user_id=user_id, memory__status__in=list(LIVE))
+    return sorted({key for (key,) in await rows.values_list("memory_id")})
+
+
 async def uids_and_live_texts(user_id: int) -> tuple[dict[str, int], set[str]]:
     """The first maps to ids."""
     uids, texts, last = dict[str, int](), set[str](), 0

@@ -3,9 +3,10 @@
 A new field takes a key here, and a default for the rows that lack it. A renamed field keeps its key: see `Shape`.
 """
 
+from domain.bookings import Feed
 from domain.geofence import Fix, Place, Watched, Whereabouts
 from domain.habits import Habits
-from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Tie, Trigger
+from domain.memory import Attachment, Booking, Evidence, Memory, Nag, Occurrence, Original, Proposal, Tie, Trigger
 from domain.messages import Button, Document, Incoming, Location, Outgoing, Upload, Voice
 from domain.people import Person
 from domain.quiet_hours import QuietHours
@@ -34,36 +35,41 @@ SHAPES: dict[type, Shape] = {
     Memory: Shape(
         "type text evidence id number uid status emoji people triggers urgency waiting is_meeting nag subject attribute"
         " valid_until replaced_by came_along_at attachment reader confidence open sort paused_until"
-        " fulfilled_by gathers part_of"
+        " fulfilled_by gathers part_of proposals"
     ),
     Evidence: Shape("message_key quote said_at"),
     Tie: Shape("minutes at"),
     Nag: Shape("every limit"),
-    Attachment: Shape("platform chat message_id"),
+    Attachment: Shape("platform chat message_id originals"),
+    Original: Shape("reference is_photo"),
+    Proposal: Shape("label triggers sort"),
+    Booking: Shape("key title starts_at ends_at is_all_day people"),
     Occurrence: Shape("id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags answered_at"),
     Trigger: Shape(
         "kind id next_at repeat event_at ends_at zone named implied words leaving on_day follows delay armed is_placed"
-        " fired_at held_at there_at lead tie"
+        " fired_at held_at there_at lead tie booking"
     ),
     Repeat: Shape(
         "unit start interval times hours weekdays nth monthdays month lunar festival workdays_of lead until skipped"
-        " cycle doses since_done"
+        " cycle doses since_done rule"
     ),
     Dose: Shape("amount days"),
     # places.detail and people.detail
     Place: Shape("name points id radius origin searched_area search_at failures"),
     Person: Shape("name aliases id"),
+    # feeds.detail
+    Feed: Shape("url name id fetch_at digest failures bookings"),
     # inbox.event
     Incoming: Shape(
         "address sender message_id sent_at event_id locale text voice file location contact has_attachment"
-        " caption_of forwarded_from reply_to edited recalled press blocked"
+        " caption_of forwarded_from reply_to edited recalled press blocked photos album"
     ),
     Voice: Shape("reference seconds size"),
-    Upload: Shape("reference name size"),
+    Upload: Shape("reference name size is_photo"),
     Location: Shape("lat lon accuracy title live live_until ended crossed is_leaving"),
     # outbox.reply
     Outgoing: Shape(
-        "text buttons file is_digest is_ping silent replaces reply_to cause memory_ids related_ids is_brief"
+        "text buttons file is_digest is_ping silent replaces reply_to cause memory_ids related_ids is_brief originals"
     ),
     Button: Shape("action label argument"),
     Document: Shape("name text is_packed"),

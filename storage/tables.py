@@ -216,6 +216,19 @@ class PlaceRow(Model):
         table = "places"
 
 
+class FeedRow(Model):
+    """A calendar that a user follows, with its last copy."""
+
+    id = fields.BigIntField(primary_key=True)
+    user = _belongs_to("UserRow")
+    user_id: int
+    fetch_at = Instant(db_index=True)
+    detail = fields.TextField()
+
+    class Meta:
+        table = "feeds"
+
+
 class PersonRow(Model):
     id = fields.BigIntField(primary_key=True)
     user = _belongs_to("UserRow")

@@ -15,7 +15,7 @@ from storage import sql
 from storage.codec import LARGEST_ID
 from storage.database import DatabaseProblem
 from storage.shapes import dump, parse
-from storage.tables import CodeRow, IdentityRow, InboxRow, OutboxRow, PersonRow, PlaceRow, UserRow
+from storage.tables import CodeRow, FeedRow, IdentityRow, InboxRow, OutboxRow, PersonRow, PlaceRow, UserRow
 
 CODE_BYTES = 12  # too many to guess, so wrong tries need no counting
 _COLUMNS = ("id", "is_owner", "sharing_until")
@@ -103,7 +103,7 @@ async def erase(user_id: int) -> None:
 
 async def absorb(user_id: int, *, into: int) -> None:
     """For an account with no memories: all else that is its own moves over, and it is erased."""
-    for table in (IdentityRow, InboxRow, OutboxRow, PlaceRow, PersonRow, CodeRow):
+    for table in (IdentityRow, InboxRow, OutboxRow, PlaceRow, PersonRow, CodeRow, FeedRow):
         await table.filter(user_id=user_id).update(user_id=into)
     await erase(user_id)
 

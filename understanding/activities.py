@@ -10,17 +10,17 @@ _OVER = pattern(
 ALIKE = 0.7
 
 
-def _bare(words: str) -> str:
+def bare(words: str) -> str:
     return _OVER.sub(" ", fold(words))
 
 
 def same_activity(one: str, other: str) -> bool:
     """Either may say less than the other."""
-    one, other = _bare(one), _bare(other)
+    one, other = bare(one), bare(other)
     return is_specific(one) and is_specific(other) and max(share_found(one, other), share_found(other, one)) >= ALIKE
 
 
 def is_that_task(activity: str, task: str) -> bool:
     """Stricter: 周会 is not 改周会议程, though one holds the other."""
-    activity, task = _bare(activity), _bare(task)
+    activity, task = bare(activity), bare(task)
     return is_specific(activity) and share_found(activity, task) >= ALIKE and share_found(task, activity) >= 0.5

@@ -38,6 +38,10 @@ def is_shopping(name: str) -> bool:
     return _usual(name) == "shopping"
 
 
+def is_the_same(name: str, other: str) -> bool:
+    return bare(name) == bare(other) or (_usual(name) is not None and _usual(name) == _usual(other))
+
+
 def as_a_list(name: str) -> str:
     return name if _ENDS_AS_A_LIST.search(fold(name)) else name + ("清单" if has_han(name) else " list")
 
@@ -48,7 +52,7 @@ def shopping_beside(text: str) -> str:
 
 def _fit(name: str, other: str, *, loosely: bool) -> tuple[float, float]:
     one, two = bare(name), bare(other)
-    if one == two or (_usual(name) and _usual(name) == _usual(other)):
+    if is_the_same(name, other):
         return 1, 1 + (one == two)
     if is_shopping(name):  # which Christmas shopping is not
         return 0, 0

@@ -9,12 +9,16 @@ from typing import TYPE_CHECKING
 
 from domain.links import Link
 from domain.memory import Memory
+from domain.recurrence import wall_clock
 from understanding import edits
 from understanding.builtin import closed, cues, editing
 from understanding.builtin import reader as builtin
 from understanding.builtin.tagger import Tagger
 from understanding.checks import Unusable, check
 from understanding.commands import Command, Pause, note
+from understanding.documents import finding
+from understanding.documents.finding import Entry
+from understanding.documents.scanner import Scan
 from understanding.reading import BUILT_IN, Reading
 from understanding.situation import Situation
 from understanding.when.date_order import dates_read
@@ -74,6 +78,30 @@ class Interpreter:
             return await linking.seen_by(self.llm, new, older) if self.llm else []
         except ModelFailed as failure:
             log.warning("The model failed, so its links are left for another night: %s", failure)
+            return None
+
+    async def entries_in(self, scan: Scan, situation: Situation, *, built_in_only: bool) -> tuple[list[Entry], bool]:
+        now, day_first = wall_clock(situation.said_at, situation.zone), situation.day_first
+        if llm := None if built_in_only else self.llm:
+            from understanding.llm import documents
+            from understanding.llm.reader import ModelFailed
+
+            try:
+                return await documents.entries_in(llm, scan.text, now, day_first=day_first), True
+            except ModelFailed as failure:
+                log.warning("The model failed, so a document is read by the built-in rules: %s", failure)
+        return await asyncio.to_thread(finding.entries_in, scan.text, scan.headings, now, day_first=day_first), bool(
+            llm
+        )
+
+    async def see(self, jpeg: str) -> str | None:
+        from understanding.llm import documents
+        from understanding.llm.reader import ModelFailed
+
+        try:
+            return await documents.text_in(self.llm, jpeg) if self.llm else None
+        except ModelFailed as failure:
+            log.warning("The model did not read a picture: %s", failure)
             return None
 
     def read_edit(self, words: str, memory: Memory, *, day_first: bool) -> Command:

@@ -9,6 +9,8 @@ from domain.links import Link
 from domain.memory import Memory
 from understanding import commands
 from understanding.commands import Command, Pause, Set, Unsure
+from understanding.documents.finding import Entry
+from understanding.documents.scanner import Scan
 from understanding.situation import Situation
 
 BUILT_IN = "built-in"
@@ -75,6 +77,9 @@ class Reader(Protocol):
 
     async def link(self, new: Mapping[int, str], older: Mapping[int, str]) -> list[Link] | None:
         """Among notes, each given by a key. None if the model failed."""
+
+    async def entries_in(self, scan: Scan, situation: Situation, *, built_in_only: bool) -> tuple[list[Entry], bool]:
+        """What someone else's words suggest being reminded of, and whether a language model was asked."""
 
     def read_edit(self, words: str, memory: Memory, *, day_first: bool) -> Command:
         """The words of `/edit 12 …`. It calls no model."""

@@ -112,3 +112,12 @@ def numbers_in(listed: str) -> tuple[int, ...]:
         ends = int(first), int(last or first)
         found += range(ends[0], ends[1] + 1) if 0 <= ends[1] - ends[0] < LONGEST_RANGE else ends
     return tuple(dict.fromkeys(found))
+
+
+def in_parts(text: str, longest: int) -> list[str]:
+    """Cut at line breaks, where there are any."""
+    return [
+        part
+        for found in regex.findall(rf"(?s).{{1,{longest}}}(?:\n|\Z)|.{{{longest}}}", text)
+        if (part := found.strip())
+    ]

@@ -13,7 +13,7 @@ from uuid import NAMESPACE_URL, uuid5
 from bot.channels.base import Misconfigured, Receive
 from bot.channels.feishu_api import BadCredentials, FeishuApi, Json, NotPermitted, as_json
 from bot.channels.feishu_cards import parts_of
-from bot.channels.feishu_events import incoming_from, lacks_caption
+from bot.channels.feishu_events import AN_IMAGE, incoming_from, lacks_caption
 from bot.channels.feishu_presses import Presses
 from bot.channels.feishu_socket import LongConnection
 from domain.messages import ChannelError, Incoming, Outgoing, QuotaSpent, Refused, TryAgain
@@ -123,7 +123,8 @@ class Feishu:
             return {}
 
     async def fetch(self, reference: str) -> bytes:
-        return await self._api.download(f"/im/v1/messages/{quote(reference)}?type=file")
+        kind = "image" if reference.endswith(AN_IMAGE) else "file"
+        return await self._api.download(f"/im/v1/messages/{quote(reference.removesuffix(AN_IMAGE))}?type={kind}")
 
     async def send(self, address: Address, message: Outgoing, key: str) -> str:
         parts = parts_of(message)

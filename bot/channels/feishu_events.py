@@ -10,6 +10,7 @@ from domain.messages import Incoming, Location, Upload, Voice
 from domain.user import Address
 
 Json = dict[str, Any]
+AN_IMAGE = " image"  # after its reference, since it is fetched in another way than a file
 _UNREADABLE = (KeyError, IndexError, TypeError, ValueError, AttributeError, StopIteration)
 _SCHEME = r"(?:[a-z]+://|mailto:|tel:)"
 # [label](address), where each may hold a pair of its own brackets
@@ -83,7 +84,10 @@ def _content(message: Json) -> Json:
         case "text":
             return {"text": _with_names(_with_plain_links(content["text"]), names)}
         case "post":
-            return _post(content, names)
+            post = _post(content, names)
+            return post | {"photos": tuple(_photo(message["message_id"], key) for key in post["photos"])}
+        case "image":
+            return {"photos": (_photo(message["message_id"], content["image_key"]),), "has_attachment": True}
         case "audio":
             return {"voice": Voice(reference=resource, seconds=int(content.get("duration") or 0) / 1000)}
         case "file":
@@ -94,6 +98,10 @@ def _content(message: Json) -> Json:
         case "share_user":
             return {"contact": content["user_id"]}
     return {}
+
+
+def _photo(message_id: str, key: str) -> Upload:
+    return Upload(reference=f"{message_id}/resources/{key}{AN_IMAGE}", name="", is_photo=True)
 
 
 def _with_names(text: str, names: dict[str, str]) -> str:
@@ -109,6 +117,7 @@ def _post(content: Json, names: dict[str, str]) -> Json:
     return {
         "text": _with_names("\n".join(lines), names),
         "has_attachment": any(node["tag"] in ("img", "media") for paragraph in paragraphs for node in paragraph),
+        "photos": [node["image_key"] for paragraph in paragraphs for node in paragraph if node["tag"] == "img"],
     }
 
 

@@ -51,6 +51,7 @@ class ReplayChannel:
             text=line.text or "",
             voice=Voice(reference=self._path(line.voice)) if line.voice else None,
             file=Upload(reference=self._path(line.file), name=line.file) if line.file else None,
+            has_attachment=bool(line.file),
             contact=line.contact,
             forwarded_from=line.forwarded_from,
             reply_to=self._last_ping(line.user)

@@ -22,7 +22,8 @@ from telegram import (
 from telegram.request import HTTPXRequest
 
 from bot.channels.base import Misconfigured, Receive, split_text
-from bot.channels.telegram_updates import KINDS, album_of, incoming_from
+from bot.channels.telegram_updates import KINDS, incoming_from
+from domain.memory import Original
 from domain.messages import ChannelError, GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
 from domain.user import Address, Language
 from handlers.inbound.slash_commands import MENU
@@ -94,7 +95,6 @@ class Telegram:
         request = _WaryRequest(connection_pool_size=32, read_timeout=15, pool_timeout=10)
         self._bot = Bot(token, f"{api_url}/bot", f"{api_url}/file/bot", request=request, get_updates_request=request)
         self._chores: set[asyncio.Task[None]] = set()
-        self._album_in: dict[str, str] = {}  # the last one, by chat
         self.is_receiving = False
 
     async def open(self) -> None:
@@ -161,12 +161,7 @@ class Telegram:
         except (KeyError, TypeError, ValueError, OverflowError):
             log.warning("Telegram sent an update that cannot be read; it is passed over")
             return
-        album, toast = album_of(update), None
-        # An album comes as one message for each picture, and is answered once.
-        if event and not (album and not event.text and self._album_in.get(event.address.chat) == album):
-            toast = await receive(event)
-        if event and album:
-            self._album_in[event.address.chat] = album
+        toast = await receive(event) if event else None
         if event and event.press:
             self._in_background(self._bot.answer_callback_query(event.event_id, toast))
 
@@ -194,6 +189,8 @@ class Telegram:
         if message.replaces and len(parts) == 1 and await self._edit(address, message.replaces, parts[0], keyboard):
             return message.replaces
         quoted = ReplyParameters(int(message.reply_to), allow_sending_without_reply=True) if message.reply_to else None
+        with suppress(Refused), _as_channel_errors():  # the words are still worth sending
+            await self._show_again(address, message.originals)
         with _as_channel_errors():
             for number, part in enumerate(parts, 1):
                 sent = await self._bot.send_message(
@@ -205,6 +202,16 @@ class Telegram:
                     link_preview_options=NO_PREVIEW,
                 )
         return str(sent.message_id)
+
+    async def _show_again(self, address: Address, originals: tuple[Original, ...]) -> None:
+        """By their ids, which outlast the message that they came in."""
+        kind = "photo" if all(each.is_photo for each in originals) else "document"
+        where = {"chat_id": int(address.chat), "disable_notification": True}
+        if len(originals) == 1:
+            await self._bot._post(f"send{kind.title()}", where | {kind: originals[0].reference})
+        elif originals:
+            album = [{"type": kind, "media": each.reference} for each in originals]
+            await self._bot._post("sendMediaGroup", where | {"media": album})
 
     async def _edit(self, address: Address, message_id: str, text: str, keyboard: InlineKeyboardMarkup | None) -> bool:
         try:

@@ -49,6 +49,8 @@ def _message(body: Json, common: Json, edit_id: str) -> Incoming:
         if sound
         else None,
         file=_upload(body["document"]) if "document" in body else None,
+        photos=(_photo(body["photo"]),) if body.get("photo") else (),
+        album=None if edit_id or "document" in body or "audio" in body else body.get("media_group_id"),
         location=_location(body, is_edit=bool(edit_id)) if "location" in body else None,
         contact=_name(body["contact"]) if "contact" in body else None,
         has_attachment=any(kind in body for kind in ("photo", "document", "video")),
@@ -57,10 +59,9 @@ def _message(body: Json, common: Json, edit_id: str) -> Incoming:
     )
 
 
-def album_of(update: Json) -> str | None:
-    """Of a picture or a video. Each file in an album of files stands alone."""
-    body = update.get("message") or {}
-    return None if "document" in body or "audio" in body else body.get("media_group_id")
+def _photo(sizes: list[Json]) -> Upload:
+    widest = max(sizes, key=lambda each: each["width"])
+    return Upload(reference=widest["file_id"], name="", size=widest.get("file_size"), is_photo=True)
 
 
 def _with_links(text: str, entities: list[Json]) -> str:

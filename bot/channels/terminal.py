@@ -79,6 +79,7 @@ class Terminal:
         lines = clean(message.text).splitlines()
         if message.file:
             lines.append(await asyncio.to_thread(_saved, message.file))
+        lines += [f"📎 {clean(each.reference)}" for each in message.originals]
         if message.buttons:
             self._buttons, self._buttons_on = [button for row in message.buttons for button in row], message_id
             lines.append("  ".join(f"[{n}] {button.label}" for n, button in enumerate(self._buttons, 1)))

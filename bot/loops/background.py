@@ -6,10 +6,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from handlers.files import import_pieces
-from handlers.jobs import daily, map_search, tidy
+from handlers.jobs import calendars, daily, map_search, tidy
 from handlers.search import embeddings
 from handlers.services import Services
-from storage import places, schedule
+from storage import feeds, places, schedule
 from understanding.embedding import LocalEmbedder
 from understanding.models.store import ModelUnavailable
 
@@ -44,6 +44,13 @@ async def days(services: Services, _wake: asyncio.Event) -> datetime | None:
     if coming is None or not await services.database.leads("days"):
         return None
     return services.clock() if await daily.do_next(services.database, services.clock()) else coming
+
+
+async def refresh_calendars(services: Services, _wake: asyncio.Event) -> datetime | None:
+    coming = await feeds.next_fetch_at()
+    if coming is None or not await services.database.leads("calendars"):
+        return None
+    return services.clock() if await calendars.refresh_next(services) else coming
 
 
 async def sweep(services: Services, _wake: asyncio.Event) -> datetime | None:

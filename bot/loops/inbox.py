@@ -17,7 +17,7 @@ from storage.inbox import Entry, Lane
 
 MOST_AT_ONCE = 64  # in each kind of lane, so that presses never wait for a free place
 TYPING_AFTER_SECONDS, TYPING_LASTS_SECONDS = 0.5, 4.5
-STEADY_AFTER_SECONDS = 20
+STEADY_AFTER_SECONDS, ALBUM_SETTLES_SECONDS = 20, 1.0
 WHILE_ANOTHER_PROCESS_HAS_IT = timedelta(milliseconds=250)
 
 
@@ -48,7 +48,7 @@ class InboxLoop:
             self._resting[lane] = clock() + WHILE_ANOTHER_PROCESS_HAS_IT
             return
         try:
-            entry = await inbox.head(lane, clock())
+            entry = await self._whole_head(lane)
             if entry is None:
                 return
             channel = self._channels.get(entry.event.address.platform)
@@ -63,6 +63,14 @@ class InboxLoop:
                 typing.cancel()
         finally:
             await database.unlock(name)
+
+    async def _whole_head(self, lane: Lane) -> Entry | None:
+        """Nothing marks the end of an album, so it is whole once no more of it comes."""
+        entry, before = await inbox.head(lane, self._services.clock()), None
+        while entry and entry.event.album and entry != before:
+            await asyncio.sleep(ALBUM_SETTLES_SECONDS)
+            entry, before = await inbox.head(lane, self._services.clock()), entry
+        return entry
 
     async def _try(self, entry: Entry) -> None:
         """Counted first, in case it kills the process. Suspects go one at a time, so that only one is blamed."""

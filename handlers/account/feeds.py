@@ -22,6 +22,8 @@ async def command(work: Work, purpose: Purpose, argument: str, web_url: str | No
         return
     if order and order not in _ANEW:
         work.reply.tell("feed_usage", command=purpose)
+        if purpose is Purpose.CALENDAR:
+            work.reply.tell("feed_needs_address")
     elif web_url is None:
         work.reply.tell("needs_server")
     else:

@@ -64,6 +64,7 @@ async def memory(turn: Turn, found: Memory) -> None:
         await checklist.show(turn, found)
         return
     await fact_versions.history(turn, found)
+    turn.show_original(found)
     if found.type in TASK_TYPES:
         timing = wording.trigger_lines(found, turn.words) if found.is_live else []
         if lines := [*timing, *await history.lines(turn, found, most=history.MOST_ENTRIES)]:

@@ -9,6 +9,7 @@ from handlers.answers import checklist, days, history, listing
 from handlers.memories import fact_versions, groups, references
 from handlers.search import recall
 from handlers.search.index import Mask
+from handlers.triggers import calendar
 from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
@@ -87,6 +88,8 @@ async def find(turn: Turn, words: str) -> None:
     everything = turn.index.among(ALL_TYPES, RECALLABLE)
     found = await turn.load(*recall.best(turn.index, words, turn.vectors.get(words), everything, MOST_FOUND))
     _list(turn, found)
+    for best in found[:1]:
+        turn.show_original(best)
 
 
 async def look_up(turn: Turn, words: str) -> bool:
@@ -116,7 +119,12 @@ async def _search(turn: Turn, question: Ask) -> None:
         # A replaced value never stands in for a current one that only matched less well.
         if cold and (not warm or wants_earlier or cold[0].card.replaced_by is None):
             hits = cold + [hit for hit in warm if hit.is_sure]
-    if not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question)):
+    if not (hits and hits[0].is_sure) and (
+        booked := await calendar.asked_about(turn, question.topic or question.quote)
+    ):
+        turn.reply.say("\n".join(agenda.booked(each, turn.words, with_day=True) for each in booked))
+        turn.reply.is_digest = True
+    elif not (hits and hits[0].is_sure) and (waiting := await _waiting_on(turn, question)):
         _list(turn, waiting)
     elif not (hits and (hits[0].is_sure or hits[0].card.part_of)) and (
         head := await groups.spoken_of_in(turn, question.quote)
@@ -268,6 +276,7 @@ async def _show(turn: Turn, found: list[Memory], question: Ask = _ANY_QUESTION, 
             timing = [*(past or [words("history_none")] * memory.is_live), *timing] if is_history else [*timing, *past]
         lines = [words(heading)] if heading and memory is found[0] else []
         turn.reply.say("\n".join([*lines, wording.with_date_said(memory, words), *timing]), memory)
+    turn.show_original(found[0])
     if len(found) == 1 and await memories.earlier_versions(turn.user.id, [found[0].id]):
         turn.reply.offer(OnMemory("history", found[0].id).button(words("button_history")))
 

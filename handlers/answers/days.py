@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from heapq import merge
 
 from domain import day
 from domain.buttons import OnSlipped, ShowList
 from domain.day import Due
-from domain.memory import Memory, MemoryType, Sort, Status
+from domain.memory import Booking, Memory, MemoryType, Sort, Status
+from handlers.triggers import calendar
 from handlers.turn import Turn
 from handlers.wording import agenda
 from handlers.wording import memories as wording
@@ -58,13 +60,27 @@ async def today(work: Work) -> Today:
     return sorted_out(work, await reminders_by(work, day.start_of(work.now, work.user.zone, 1)))
 
 
-def say_day(work: Work, heading: str, coming: Sequence[Due], untimed: Sequence[Memory]) -> list[Memory]:
+async def booked_today(work: Work) -> list[Booking]:
+    return await calendar.between(work, work.now, day.start_of(work.now, work.user.zone, 1))
+
+
+def _in_order(work: Work, own: list[tuple[datetime, str]], booked: Sequence[Booking], *, with_day: bool) -> list[str]:
+    """Kept's lines, with those of the user's calendar among them."""
+    work.reply.is_digest |= bool(booked)
+    theirs = [(each.starts_at, agenda.booked(each, work.words, with_day=with_day)) for each in booked[:MOST_LINES]]
+    return [line for _, line in merge(theirs, own, key=lambda pair: pair[0])]
+
+
+def say_day(
+    work: Work, heading: str, coming: Sequence[Due], untimed: Sequence[Memory], booked: Sequence[Booking]
+) -> list[Memory]:
     """Returns those of the untimed that it had room for."""
     words, coming_shown, untimed_shown = work.words, coming[:MOST_LINES], untimed[:MOST_LINES]
-    lines = [agenda.line_of_a_day(memory, words, moment) for moment, memory in coming_shown]
+    own = [(moment, agenda.line_of_a_day(memory, words, moment)) for moment, memory in coming_shown]
+    lines = _in_order(work, own, booked, with_day=False)
     lines += [wording.headline(memory, whole=False) for memory in untimed_shown]
     if lines:
-        text = words.listed(lines, len(coming) + len(untimed))
+        text = words.listed(lines, len(coming) + len(untimed) + len(booked))
         work.reply.say(f"{heading}\n{text}", *(memory for _, memory in coming_shown), *untimed_shown)
     return list(untimed_shown)
 
@@ -85,9 +101,9 @@ def say_slipped(work: Work, slipped: Sequence[Memory], most: int = MOST_SLIPPED)
 
 
 async def show_today(work: Work, _argument: str = "") -> None:
-    found, words = await today(work), work.words
-    say_day(work, heading(work), found.coming, found.untimed)
-    if not (found.coming or found.untimed):
+    found, booked, words = await today(work), await booked_today(work), work.words
+    say_day(work, heading(work), found.coming, found.untimed, booked)
+    if not (found.coming or found.untimed or booked):
         work.reply.tell("nothing_then", days=words.day(words.today))
     say_slipped(work, found.slipped)
 
@@ -111,9 +127,11 @@ async def show_period(turn: Turn, period: Period) -> None:
     placed = {memory.id for memory in (*slipped, *(memory for _, memory in coming))}
     earlier = day.between((each for each in reminders if each.id not in placed), start, end, zone)
     due = coming + [pair for pair in earlier if not day.has_passed(pair[1], zone, now)]
-    if shown := due[:MOST_LINES]:
-        lines = [agenda.line(memory, words, moment) for moment, memory in shown]
-        turn.reply.say(words.listed(lines, len(due)), *(memory for _, memory in shown))
+    shown, booked = due[:MOST_LINES], await calendar.between(turn, now if has_now else start, end)
+    if shown or booked:
+        own = [(moment, agenda.line(memory, words, moment)) for moment, memory in shown]
+        lines = _in_order(turn, own, booked, with_day=True)
+        turn.reply.say(words.listed(lines, len(due) + len(booked)), *(memory for _, memory in shown))
     else:
         hours = "" if end - start >= timedelta(hours=23) else f" {words.time(start)}–{words.time(end)}"
         turn.reply.tell("nothing_then", days=words.days(max(first, words.today) if has_now else first, last) + hours)

@@ -123,12 +123,18 @@ async def _show_reminders(turn: Turn, name: str, page: int) -> tuple[int, int]:
         if page == 1
         else []
     )
+    booked = await days.booked_today(turn) if name == "tasks" and page == 1 else []
     for section in SECTIONS:
-        await _say(turn, section, [row for row in on_the_page if row.section == section])
+        own = [row for row in on_the_page if row.section == section]
         if section == "today":
+            coming = [(row.moment, row.memory) for row in own if not day.has_no_time(row.memory)]
+            untimed = [row.memory for row in own if day.has_no_time(row.memory)]
+            days.say_day(turn, days.heading(turn), coming, untimed, booked)
             days.say_slipped(turn, slipped)
+        elif own:
+            await _say(turn, section, own)
     has_groups = name == "tasks" and page == 1 and await checklist.say_groups(turn)
-    if not (rows or slipped or has_groups):
+    if not (rows or slipped or has_groups or booked):
         turn.reply.tell("empty_view", view=turn.words(f"view_{name}"))
     return page, pages
 
@@ -166,13 +172,7 @@ def _rows(turn: Turn, reminders: list[Memory], today: days.Today) -> list[Row]:
 
 
 async def _say(turn: Turn, section: str, rows: list[Row]) -> None:
-    if not rows:
-        return
     words = turn.words
-    if section == "today":
-        coming = [(row.moment, row.memory) for row in rows if not day.has_no_time(row.memory)]
-        days.say_day(turn, days.heading(turn), coming, [row.memory for row in rows if day.has_no_time(row.memory)])
-        return
     lines = [await _line(turn, row.memory) for row in rows]
     turn.reply.say("\n".join(lines if section == "here" else [words(section), *lines]), *(row.memory for row in rows))
 

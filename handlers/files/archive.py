@@ -19,7 +19,7 @@ from handlers.files import bounds
 from handlers.files.shapes import EXPORTED
 
 T = TypeVar("T")
-FORMAT, VERSION = "kept-export", 2
+FORMAT, VERSION = "kept-export", 3
 _BETWEEN_ENTRIES = re.compile(r"[\s,]*")
 
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from domain import calendars
+from domain import calendar_rules, calendars
 from domain.geofence import LARGEST_RADIUS, SMALLEST_RADIUS, Place
 from domain.groups import FURTHEST_TIE
 from domain.habits import Habits
@@ -100,7 +100,7 @@ def memory(given: Memory) -> Memory:
     _require(not given.open or given.open.outcome is Outcome.OPEN, "outcome")
     _require(not given.attachment or given.attachment.message_id.isascii(), "attachment")
     _require(not (given.gathers and given.part_of), "part_of", "is set on a list or project")
-    for trigger in given.triggers:
+    for trigger in (*given.triggers, *(each for offer in given.proposals for each in offer.triggers)):
         _require(zone(trigger.zone) == trigger.zone, "zone", "is not a time zone")
         _require(trigger.kind is TriggerKind.TIME or trigger.words, "words", "is missing")
         _require(not trigger.tie or abs(trigger.tie.minutes) <= FURTHEST_TIE, "tie")
@@ -118,6 +118,7 @@ def _repeat(repeat: Repeat) -> None:
     _require(repeat.festival is None or repeat.festival in calendars.FESTIVALS, "festival", "is not known")
     _require(repeat.cycle is None or all(0 < days <= 366 for days in repeat.cycle), "cycle")
     _require(all(dose.days >= 0 for dose in repeat.doses), "doses")
+    _require(not repeat.rule or calendar_rules.ever_comes(repeat.rule, repeat.start.date()), "rule")
     try:
         next_firing(repeat, ZoneInfo("UTC"), after=repeat.start.replace(tzinfo=UTC))
     except Exception:  # whatever the calendar libraries raise for a rule that makes no sense

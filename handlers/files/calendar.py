@@ -103,6 +103,7 @@ def _fits_a_rule(repeat: Repeat, zone: ZoneInfo, next_at: datetime) -> bool:
         or repeat.lead
         or repeat.cycle
         or repeat.doses
+        or repeat.rule
     ):
         return False
     is_moved = next_firing(repeat, zone, after=next_at - lifecycle.MOMENT) != next_at

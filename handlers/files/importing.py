@@ -1,34 +1,43 @@
-"""Brings an export, or a text file of notes, into the importer's own account. All of it or none."""
+"""Brings an export, or another app's file, into the importer's own account. All of it or none."""
 
 import asyncio
+from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
-from domain.buttons import Dismiss, Restore
-from domain.memory import Evidence, Memory, MemoryType, uid_of_line
+from domain.buttons import Accept, Dismiss, Restore
+from domain.memory import Evidence, Grouping, Memory, MemoryType
 from domain.messages import Incoming, Upload
 from domain.user import Asked, User
 from handlers.account import habits, limits, settings
-from handlers.files import import_pieces
+from handlers.files import contents, import_pieces
+from handlers.files.apps.converting import Converted, convert
+from handlers.files.apps.items import Clock
 from handlers.files.archive import Archive, BadFile
-from handlers.files.contents import Contents, contents_of
+from handlers.files.contents import Contents
 from handlers.files.media import download
 from handlers.services import Services
 from handlers.triggers import places
 from handlers.turn import Job, Turn, refusal
+from handlers.wording import agenda
 from handlers.wording.memories import shortened
+from handlers.wording.words import Words
 from handlers.work import Result, Work
-from storage import inbox, memories, people, pieces
+from storage import groups, inbox, memories, people, pieces
 from storage import places as stored_places
 from storage.codec import new_id
 from storage.database import Database
 from storage.undo import Change
 from understanding.captions import asks_to_import
+from understanding.documents import proposing
 from understanding.places.names import PlaceName
 from understanding.text import fold
+
+MOST_SHOWN = 8
+MOST_LOOKED_AT, MOST_PROPOSED = 2000, 200  # lines of one file, for a time in their words
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,7 @@ class Staged:
     """An import that is written, and that `complete` has yet to make the user's."""
 
     contents: Contents
+    written: list[Memory]  # with the file's ids
     memory_ids: list[int]
     last_number: int
     was_empty: bool
@@ -55,20 +65,26 @@ class Staged:
         return self.counts["import_forgotten"]
 
 
-def is_meant(file: Upload, caption: str) -> bool:
+def is_meant(caption: str) -> bool:
     """With any other caption, a file is a thing to be reminded of."""
-    return file.name.lower().endswith((".json", ".txt")) and (not caption or asks_to_import(caption))
+    return not caption or asks_to_import(caption)
+
+
+def clock_of(user: User, now: datetime) -> Clock:
+    return Clock(now, user.zone, user.habits.default_hour, Words.of(user, now).day_first)
 
 
 async def prepare(
     services: Services, user: User, event: Incoming, file: Upload, *, with_forgotten: bool = False
 ) -> Job:
+    if not contents.is_known(file.name):
+        return refusal("import_unknown_kind")
     data = await download(services.platforms[event.address.platform], file.reference, file.size, "file")
     try:
-        contents = await asyncio.to_thread(contents_of, file.name, data)
+        held = await asyncio.to_thread(contents.contents_of, file.name, data, clock_of(user, services.clock()))
     except BadFile as bad:
         return refusal(bad.key, line=bad.line, detail=bad.detail)
-    staged = await stage(services.database, user, contents, Source(event.message_key, event.sent_at, with_forgotten))
+    staged = await stage(services.database, user, held, Source(event.message_key, services.clock(), with_forgotten))
     if staged is None:
         return refusal("too_many_memories", n=limits.MOST_MEMORIES)
 
@@ -79,7 +95,7 @@ async def prepare(
             turn.reply.offer(
                 restore.button(turn.words("button_restore")), Dismiss().button(turn.words("button_leave_out"))
             )
-            turn.reply.ask(Asked.RESTORE, [(0, restore)], file=file.reference)
+            turn.reply.ask(Asked.RESTORE, [(0, restore)], file=f"{file.reference}\n{file.name}")
 
     return take
 
@@ -89,38 +105,52 @@ async def prepare_forgotten(services: Services, user: User, event: Incoming, pre
     question = user.dialogue.question
     if question is None or question.file is None or press.data not in question.presses:
         return refusal("stale_button")
-    return await prepare(services, user, event, Upload(reference=question.file, name=""), with_forgotten=True)
+    reference, _, name = question.file.partition("\n")
+    return await prepare(services, user, event, Upload(reference=reference, name=name), with_forgotten=True)
 
 
 async def stage(database: Database, user: User, contents: Contents, source: Source) -> Staged | None:
     """Outside any transaction. None if the account has no room for it."""
     known, held = await memories.uids_and_live_texts(user.id)
     if isinstance(contents, Archive):
-        offered, repeated = contents.memories, 0
-        new = [memory for memory in offered if memory.uid not in known]
+        converted, held = Converted(contents.memories), set()
     else:
-        offered = await asyncio.to_thread(lambda: [_note(user, source, line) for line in dict.fromkeys(contents)])
-        new, repeated = [m for m in offered if m.uid not in known and m.text not in held], len(contents) - len(offered)
+        said = Evidence(message_key=source.message_key, quote="", said_at=source.sent_at)
+        heads = {each.name: each.id for each in await groups.heads(user.id) if each.is_live}
+        converted = await asyncio.to_thread(convert, contents, user.id, said, clock_of(user, source.sent_at), heads)
+    offered = converted.memories
+    new = [
+        each
+        for each in offered
+        if not (each.uid in known or each.id in converted.own_lists or (_is_a_note(each) and each.text in held))
+    ]
     keys = set() if source.with_forgotten else await inbox.forgotten({key for m in new for key in m.erasure_keys})
     wanted = [memory for memory in new if keys.isdisjoint(memory.erasure_keys)] if keys else new
+    if not isinstance(contents, Archive):
+        wanted = await asyncio.to_thread(_as_they_come_in, wanted, clock_of(user, source.sent_at))
     if len(known) + len(wanted) > limits.MOST_MEMORIES:
         return None
     # An empty account takes the file's zone. Any other keeps its own, and the repeats move to its clock.
     old = ZoneInfo(contents.zone) if isinstance(contents, Archive) and contents.zone and known else user.zone
     numbered = await asyncio.to_thread(_fitted, wanted, user, old, source.sent_at)
-    id_of = {memory.id: known[memory.uid] for memory in offered if memory.uid in known}
+    id_of = {memory.id: known[memory.uid] for memory in offered if memory.uid in known} | converted.own_lists
+    was_said = {each.id for each in offered if isinstance(contents, Archive) or each.gathers is not Grouping.LIST}
     return Staged(
         contents=contents,
+        written=numbered,
         memory_ids=await import_pieces.write(
             database, user.id, numbered, id_of, contents.history if isinstance(contents, Archive) else {}
         ),
         last_number=max((each.number or 0 for each in numbered), default=0),
         was_empty=not known,
         counts={
-            "import_had": len(offered) - len(new),
-            "import_repeated": repeated,
+            **{f"import_{why}": n for why, n in converted.remarks.items()},
+            "import_had": len(was_said - {each.id for each in new}),
+            "import_repeated": converted.repeated,
             "import_renumbered": sum(a.number not in (None, b.number) for a, b in zip(wanted, numbered, strict=True)),
-            "import_forgotten": len(new) - len(wanted),
+            "import_forgotten": sum(not keys.isdisjoint(each.erasure_keys) for each in new if each.id in was_said)
+            if keys
+            else 0,
         },
     )
 
@@ -128,23 +158,65 @@ async def stage(database: Database, user: User, contents: Contents, source: Sour
 async def complete(work: Work, staged: Staged) -> None:
     await pieces.keep(work.user.id)
     work.user = replace(work.user, last_number=max(work.user.last_number, staged.last_number))
-    lines = [work.words("imported", n=len(staged.memory_ids))]
+    is_export = isinstance(staged.contents, Archive)
+    lists = 0 if is_export else sum(each.gathers is Grouping.LIST for each in staged.written)
+    lines = [work.words("imported", n=len(staged.memory_ids) - lists)]
     if isinstance(staged.contents, Archive):
         await _settle_in(work, staged.contents, was_empty=staged.was_empty)
     elif staged.memory_ids:
-        # A short file in another encoding can pass for UTF-8. Only its owner can tell.
-        (first,) = await work.load(staged.memory_ids[0])
-        lines.append(work.words("import_begins", text=shortened(first.text, 40)))
+        lines += _by_kind(work, staged.written)
         work.reply.is_digest = True
     work.reply.say("\n".join([*lines, *(work.words(key, n=n) for key, n in staged.counts.items() if n)]))
+    if not is_export:
+        await _show_the_timed(work, dict(zip(staged.memory_ids, staged.written, strict=True)))
     if staged.memory_ids:
         work.result = Result.NEW
         work.changes.append(Change(imported=tuple(staged.memory_ids)))
 
 
-def _note(user: User, source: Source, line: str) -> Memory:
-    said = Evidence(message_key=source.message_key, quote=line, said_at=source.sent_at)
-    return Memory(type=MemoryType.KNOWLEDGE, text=line, evidence=(said,), uid=uid_of_line(user.id, line))
+def _is_a_note(memory: Memory) -> bool:
+    return memory.type is MemoryType.KNOWLEDGE
+
+
+def _as_they_come_in(wanted: list[Memory], clock: Clock) -> list[Memory]:
+    """With no list that has nothing new on it, and with a proposal for each line whose words hold a time."""
+    filled, looked_at, proposed, found = {each.part_of for each in wanted}, 0, 0, []
+    for each in wanted:
+        is_a_line = not (each.clock or each.gathers or "\n" in each.text)
+        if is_a_line and looked_at < MOST_LOOKED_AT and proposed < MOST_PROPOSED:
+            offers = proposing.of_line(each.text, clock.now, clock.zone, clock.hour, day_first=clock.day_first)
+            each, looked_at, proposed = replace(each, proposals=offers), looked_at + 1, proposed + len(offers)
+        if each.gathers is not Grouping.LIST or each.id in filled:
+            found.append(each)
+    return found
+
+
+def _by_kind(work: Work, written: list[Memory]) -> list[str]:
+    def kind(memory: Memory) -> str:
+        if memory.next_at or memory.open:
+            return "import_ringing" if memory.next_at else "import_overdue"
+        return "import_notes" if _is_a_note(memory) else "import_untimed"
+
+    words, counts = work.words, Counter(kind(each) for each in written if each.gathers is not Grouping.LIST)
+    lines = [words(key, n=n) for key, n in counts.items()]
+    if names := [shortened(each.text, 30) for each in written if each.gathers]:
+        lines.append(
+            words("import_lists", names=words.joined([*names[:MOST_SHOWN], *["…"] * bool(names[MOST_SHOWN:])]))
+        )
+    if _is_a_note(written[0]):  # a short file in another encoding can pass for UTF-8, and only its owner can tell
+        lines.append(words("import_begins", text=shortened(written[0].text, 40)))
+    return lines
+
+
+async def _show_the_timed(work: Work, written: dict[int, Memory]) -> None:
+    words = work.words
+    coming = sorted((each.next_at, key) for key, each in written.items() if each.next_at)
+    if shown := await work.load(*(key for _, key in coming[:MOST_SHOWN])):
+        work.reply.say(words.listed([agenda.brief_line(each, words) for each in shown], len(coming)), *shown)
+    if timed := {key: each.proposals[0] for key, each in written.items() if each.proposals}:
+        lines = [agenda.proposed(each, words) for each in list(timed.values())[:MOST_SHOWN]]
+        work.reply.say(f"{words('import_proposes', n=len(timed))}\n{words.listed(lines, len(timed))}")
+        work.reply.offer(Accept(next(iter(timed))).button(words("button_accept_all", n=len(timed))))
 
 
 def _fitted(wanted: list[Memory], user: User, old: ZoneInfo, now: datetime) -> list[Memory]:

@@ -20,7 +20,9 @@ class Unheard(Exception):
         self.may_pass = may_pass
 
 
-async def download(platform: Platform, reference: str, size: int | None, kind: Literal["voice", "file"]) -> bytes:
+async def download(
+    platform: Platform, reference: str, size: int | None, kind: Literal["voice", "file", "picture"]
+) -> bytes:
     try:
         data = await platform.fetch(reference) if (size or 0) <= LARGEST_BYTES else None
     except ChannelError as error:

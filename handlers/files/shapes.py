@@ -3,7 +3,7 @@
 from domain.geofence import Place
 from domain.habits import Habits
 from domain.history import Entry
-from domain.memory import Attachment, Evidence, Memory, Nag, Occurrence, Tie, Trigger
+from domain.memory import Attachment, Booking, Evidence, Memory, Nag, Occurrence, Original, Proposal, Tie, Trigger
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import Dose, Repeat
@@ -14,25 +14,28 @@ EXPORTED = Codec(
         Memory: Shape(
             "type text evidence id number uid status emoji people triggers urgency waiting is_meeting nag subject"
             " attribute valid_until replaced_by came_along_at attachment reader confidence open sort paused_until"
-            " fulfilled_by gathers part_of",
+            " fulfilled_by gathers part_of proposals",
             unwritten="id",
         ),
         Evidence: Shape("message_key quote said_at"),
         Tie: Shape("minutes at"),
         Nag: Shape("every limit"),
-        Attachment: Shape("platform chat message_id"),
+        Attachment: Shape("platform chat message_id originals"),
+        Original: Shape("reference is_photo"),
+        Proposal: Shape("label triggers sort"),
+        Booking: Shape("key title starts_at ends_at is_all_day people"),
         Occurrence: Shape(
             "id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags answered_at",
             unwritten="id memory_id",
         ),
         Trigger: Shape(
             "kind id next_at repeat event_at ends_at zone named implied words leaving on_day follows delay armed"
-            " is_placed fired_at held_at there_at lead tie",
+            " is_placed fired_at held_at there_at lead tie booking",
             unwritten="id",
         ),
         Repeat: Shape(
             "unit start interval times hours weekdays nth monthdays month lunar festival workdays_of lead until skipped"
-            " cycle doses since_done"
+            " cycle doses since_done rule"
         ),
         Dose: Shape("amount days"),
         Entry: Shape("due_at outcome answered_at"),

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from domain import lifecycle
 from domain.buttons import (
+    Accept,
     AnswerLink,
     AnswerPing,
     Choose,
@@ -32,7 +33,7 @@ from domain.user import Asked, Question
 from handlers.account import linking, owner, settings_page
 from handlers.answers import answering, checklist, listing
 from handlers.inbound import choices, execution
-from handlers.memories import completion, forgetting, groups, receipt, rescheduling, undoing
+from handlers.memories import completion, forgetting, groups, proposals, receipt, rescheduling, undoing
 from handlers.outbound import ping_buttons, pings
 from handlers.triggers import people, places
 from handlers.turn import Turn
@@ -100,6 +101,12 @@ async def _press(turn: Turn, pressed: Press | None) -> None:
             if chosen is None or _has_lapsed(turn):
                 raise Stale
             await execution.take_choice(turn, chosen)
+        case Accept(note_id, None):
+            await proposals.accept_all(turn, (await _memory(turn, note_id)).evidence[0].message_key)
+        case Accept(note_id, int(position)):
+            if position >= len((note := await _memory(turn, note_id, live=True)).proposals):
+                raise Stale
+            await proposals.accept(turn, note, position)
         case Pin(memory_id, zone) if not zone or zone_named(zone):
             await rescheduling.pin(turn, await _memory(turn, memory_id, live=True), zone_named(zone) if zone else None)
         case _:

@@ -6,11 +6,11 @@ from domain import buttons as presses
 from domain.buttons import SamePerson
 from domain.memory import Memory, Status
 from handlers.account import settings
-from handlers.inbound import buttons, execution
+from handlers.inbound import buttons, execution, situation
 from handlers.memories import capture, completion, groups, message_edits, undoing
 from handlers.turn import Turn
 from storage import groups as stored_groups
-from storage import inbox, memories
+from storage import inbox
 from understanding.commands import Amend, Answer, Ask, Command, Gather, Keep, Nothing, Reschedule
 from understanding.reading import Reading
 
@@ -49,8 +49,7 @@ async def _answer(turn: Turn, answer: Answer) -> None:
 
 async def _edited(turn: Turn, commands: list[Command]) -> None:
     key = turn.event.message_key
-    # A message that corrected or repeated a memory did not make it.
-    made = [each for each in await memories.made_by(turn.user.id, key) if each.evidence[0].message_key == key]
+    made = await situation.made_by(turn.user, turn.event)
     if await inbox.forgotten([key]):
         turn.reply.tell("edit_of_forgotten")
     elif made:

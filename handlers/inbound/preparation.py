@@ -1,6 +1,7 @@
 """An event's slow work: downloads, speech, models. What it returns is the job for the transaction."""
 
 from dataclasses import replace
+from functools import partial
 
 from domain.buttons import Restore, parse
 from domain.memory import ALL_TYPES, LIVE
@@ -10,8 +11,8 @@ from handlers.account import limits, private_mode, settings
 from handlers.answers import answering
 from handlers.files import importing
 from handlers.files.media import transcript_of
-from handlers.inbound import buttons, conversation, situation, slash_commands
-from handlers.memories import capture, forgetting, message_edits
+from handlers.inbound import buttons, conversation, documents, situation, slash_commands
+from handlers.memories import forgetting, message_edits
 from handlers.search import embeddings, recall
 from handlers.search.index import SearchIndex
 from handlers.services import Services
@@ -41,10 +42,13 @@ async def prepare(services: Services, user: User, index: SearchIndex, event: Inc
         return await _position(services, user, event, event.location)
     if name := event.contact:
         return lambda turn: _contact(turn, name)
-    if event.file and importing.is_meant(event.file, text):
-        return await importing.prepare(services, user, event, event.file)
     if len(text) > LONGEST_TEXT:
         return refusal("too_long", n=LONGEST_TEXT)
+    if documents.readable_in(event):
+        if not event.edited:
+            return await documents.prepare_picture(services, user, event, partial(_words, services, user, index))
+    elif event.file and importing.is_meant(text):
+        return await importing.prepare(services, user, event, event.file)
     if event.voice:
         heard = await transcript_of(event.voice, user, platform, services.transcriber, await people.hints(user.id))
         text = f"{heard}\n{text}".strip()
@@ -80,13 +84,15 @@ async def _in_private(services: Services, user: User, index: SearchIndex, event:
 async def _words(services: Services, user: User, index: SearchIndex, event: Incoming) -> Job:
     text = event.text
     if sender := event.forwarded_from:
-        return lambda turn: _forward(turn, sender[:LONGEST_NAME], text)
+        return await documents.prepare_forward(services, user, event, sender[:LONGEST_NAME])
     if not text:
         return refusal("unsupported")
     if command := slash_commands.parse(text):
         return (
             refusal("edited_command") if event.edited else await slash_commands.prepare(services, user, index, command)
         )
+    if (event.edited or not event.uploads) and (afterthought := await documents.prepare_afterthought(user, event)):
+        return afterthought
     # With few memories all are shown, and there is nothing to rank.
     needs_ranking = index.among(ALL_TYPES, LIVE).sum() > situation.SHOWN_UNRANKED
     vectors = await embeddings.vectors_of(services.embedder, index, [text] if needs_ranking else [])
@@ -122,11 +128,3 @@ async def _contact(turn: Turn, name: str) -> None:
     await people.met(turn, name)
     if not turn.set_off:
         turn.reply.tell("nothing_waits")
-
-
-async def _forward(turn: Turn, sender: str, text: str) -> None:
-    if text:
-        await capture.forward(turn, sender, text)
-    await people.met(turn, sender)
-    if not text and not turn.set_off:
-        turn.reply.tell("unsupported")

@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 
 from domain import buttons
-from domain.memory import ALL_TYPES, LIVE, Memory, MemoryType, Trigger
+from domain.memory import ALL_TYPES, LIVE, SCANNED, Memory, MemoryType, Trigger
 from domain.messages import Incoming
 from domain.ranking import Scores
 from domain.user import Asked, Language, Question, User
@@ -61,7 +61,7 @@ async def whole(user: User, index: SearchIndex, event: Incoming, vector: Scores 
     ]
     loaded = {memory.id: memory for memory in await memories.load(user.id, ids)}
     # What is paused reaches no reader, and an edited message is not about what it made itself.
-    made = await _made_by(user, event) if event.edited else []
+    made = await made_by(user, event) if event.edited else []
     live = {key: memory for key, memory in loaded.items() if memory.is_live and memory not in made}
     words = Words(Language.ENGLISH, False, user.zone, event.sent_at)
 
@@ -131,6 +131,7 @@ def _open(question: Question, live: dict[int, Memory], event: Incoming) -> OpenQ
     return OpenQuestion(about=question.about, memory=about, options=tuple(options), is_fresh=is_fresh)
 
 
-async def _made_by(user: User, event: Incoming) -> list[Memory]:
+async def made_by(user: User, event: Incoming) -> list[Memory]:
+    """By its own words. A message that corrected or repeated a memory did not make it, nor did a picture's caption."""
     said_in = await memories.made_by(user.id, event.message_key)
-    return [each for each in said_in if each.evidence[0].message_key == event.message_key]
+    return [each for each in said_in if each.evidence[0].message_key == event.message_key and each.reader != SCANNED]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from domain.user import User
 from handlers.account import feeds, habits, linking, owner, private_mode, settings, settings_page
 from handlers.answers import about, answering, days, listing
-from handlers.files import calendar, exporting, map_page
+from handlers.files import calendar, exporting, following, map_page
 from handlers.inbound import choices, execution, situation
 from handlers.jobs import linking as model_links
 from handlers.memories import capture, forgetting, references
@@ -135,6 +135,8 @@ async def _map(request: Request) -> Job:
 
 
 async def _calendar(request: Request) -> Job:
+    if about_their_own := await following.prepare(request.services, request.user, request.argument):
+        return about_their_own
     if not request.argument and request.services.web_url is None:
         return await calendar.prepare_file(request.user, request.services.clock())
     return lambda turn: feeds.command(turn, Purpose.CALENDAR, request.argument, request.services.web_url)

@@ -9,6 +9,7 @@ from domain.buttons import OnMemory
 from domain.memory import Memory, Occurrence, Status
 from domain.recurrence import wall_clock
 from handlers.answers import days
+from handlers.triggers import calendar
 from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import memories, schedule, users
@@ -62,7 +63,7 @@ async def _brief(user_id: int, now: datetime) -> None:
 
 async def _look_at_today(work: Work) -> None:
     today = await days.today(work)
-    untimed = days.say_day(work, days.heading(work), today.coming, today.untimed)
+    untimed = days.say_day(work, days.heading(work), today.coming, today.untimed, await days.booked_today(work))
     for memory in untimed:
         await work.change(memory, _as_rung(memory, work.now), undoable=False)
     named = [OnMemory("done", each.id).button(f"✓ {wording.name(each)}") for each in untimed[:MOST_BUTTONS]]
@@ -86,4 +87,5 @@ async def _look_at_tomorrow(work: Work, evening: datetime) -> None:
     due = day.between(await days.reminders_by(work, end), start, end, zone)
     timed = [pair for pair in due if not day.has_no_time(pair[1])]
     heading = days.heading(work, days_ahead=int(work.now < start))
-    days.say_day(work, heading, timed, [memory for _, memory in due if day.has_no_time(memory)])
+    untimed = [memory for _, memory in due if day.has_no_time(memory)]
+    days.say_day(work, heading, timed, untimed, await calendar.between(work, start, end))

@@ -5,21 +5,23 @@ from datetime import timedelta
 from typing import Any
 
 from domain.buttons import Dismiss, OnMemory
-from domain.memory import Attachment, Evidence, Memory, Sort, Status, Trigger
+from domain.memory import Attachment, Booking, Evidence, Memory, Original, Sort, Status, Trigger
+from domain.messages import Incoming
 from domain.user import Asked
 from handlers.account import limits
 from handlers.memories import fact_versions, groups, receipt
-from handlers.triggers import arming, people
+from handlers.triggers import arming, calendar, people
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Result, Work
 from storage import memories
-from understanding import commands, drafting
+from understanding import bookings, commands, drafting
 from understanding.commands import Fact, Keep
+from understanding.documents.proposing import counted_from
 from understanding.drafting import Draft
 from understanding.recall.subjects import same_value
 from understanding.text import fold
-from understanding.when.phrase import When
+from understanding.when.phrase import LEAD_FIELDS, When
 
 SAME_TIME = timedelta(minutes=1)
 
@@ -28,21 +30,30 @@ def drafted(turn: Turn, command: Keep) -> Draft:
     event = turn.event
     said = Evidence(message_key=event.message_key, quote=command.quote, said_at=event.sent_at)
     draft = drafting.draft(command, said, turn.user.zone, turn.reader, turn.user.habits.default_hour)
+    return replace(draft, memory=replace(draft.memory, attachment=attachment_of(event)))
+
+
+def attachment_of(event: Incoming) -> Attachment | None:
     if not event.has_attachment:
-        return draft
-    holder = event.caption_of or event.message_id
-    attachment = Attachment(platform=event.address.platform, chat=event.address.chat, message_id=holder)
-    return replace(draft, memory=replace(draft.memory, attachment=attachment))
+        return None
+    return Attachment(
+        platform=event.address.platform,
+        chat=event.address.chat,
+        message_id=event.caption_of or event.message_id,
+        originals=tuple(Original(reference=each.reference, is_photo=each.is_photo) for each in event.uploads) or None,
+    )
 
 
 async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None:
+    command, booking = await _counted_from_the_calendar(turn, command)
     head = await groups.head_for(turn, command)
     if head is None:
         command = _with_no_goal(command)
     draft, fact = drafted(turn, command), command.fact or Fact()
+    draft = replace(draft, memory=calendar.tied_to(booking, draft.memory)) if booking else draft
     draft = groups.joined(turn, draft, head, command) if head else draft
     new, rivals = draft.memory, await fact_versions.current(turn, draft.memory, fact.replaces)
-    twins = await _with_the_same_words(turn, new) + [old for old in rivals if same_value(old.text, new.text)]
+    twins = await with_the_same_words(turn, new) + [old for old in rivals if same_value(old.text, new.text)]
     if twin := next((old for old in twins if _sets_nothing_new(new, old)), None):
         said_again = replace(twin, evidence=_said_by_both(twin, new), status=Status.ACTIVE)
         twin = await turn.change(twin, replace(said_again, **_what_it_is_about(twin, new)), undoable=False)
@@ -69,6 +80,24 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
         turn.reply.ask(Asked.END, memory=memory)
 
 
+async def _counted_from_the_calendar(turn: Turn, command: Keep) -> tuple[Keep, Booking | None]:
+    """ "An hour before my flight". A goal that the user told Kept of comes before their calendar."""
+    if command.tie and command.part_of and await groups.goal(turn, command.part_of, counts_from_it=True):
+        return command, None
+    is_ahead = command.tie is not None and command.tie.minutes < 0
+    plain = _with_no_goal(command) if is_ahead else command
+    if not plain.when or not all(each.lead and not each.repeats for each in plain.when):
+        return command, None
+    name = command.part_of.name if is_ahead and command.part_of else bookings.anchor_in(command.quote) or command.label
+    if (booking := await calendar.event_named(turn, name, plain.when[0])) is None:
+        return command, None
+    zone, has_time = turn.user.zone, not booking.is_all_day
+    when = tuple(
+        counted_from(booking.starts_at, each.only(LEAD_FIELDS), zone, has_time=has_time) for each in plain.when
+    )
+    return replace(plain, when=when, label=plain.label or booking.title), booking
+
+
 def _with_no_goal(step: Keep) -> Keep:
     """It is a task like any other. A time that was counted from nothing is asked about."""
     when = (When(lead=timedelta(minutes=abs(step.tie.minutes))),) if step.tie and not step.when else step.when
@@ -85,7 +114,7 @@ async def note(turn: Turn, text: str) -> None:
 
 
 async def forward(turn: Turn, sender: str, text: str) -> None:
-    """Someone else's words are their news. No reader sees them, so nothing in them is an instruction."""
+    """Someone else's words are their news. They are never read as commands, so nothing in them is an instruction."""
     label = turn.words("forwarded", name=sender, text=text)
     await keep(turn, replace(commands.note(text), label=label, people=(sender,)))
 
@@ -124,7 +153,7 @@ def _letters(text: str) -> str:
     return "".join(fold(text).split()).strip(".。!")
 
 
-async def _with_the_same_words(turn: Turn, new: Memory) -> list[Memory]:
+async def with_the_same_words(turn: Turn, new: Memory) -> list[Memory]:
     wanted = _letters(new.text)
     alike = turn.index.sharing_words(new.text, types=[new.type], limit=10)
     same = [key for key in alike if _letters(turn.index.card(key).text) == wanted]

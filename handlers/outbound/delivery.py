@@ -163,7 +163,7 @@ async def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> 
     address, related = going[0][1].address, await related_thoughts.related(user, [each.memory for each in rung], now)
     blocks = [pings.merged([pings.as_it_rings(each, ping.reason, ping.due_at, words) for each, ping in going])]
     blocks += [f"💭 {thought.text} · {words.day_of(thought.said_at)}" for thought in related]
-    here = (each for each in attachments if each and (each.platform, each.chat) == (address.platform, address.chat))
+    here = (each for each in attachments if each and each.is_in(address.platform, address.chat))
     return Outgoing(
         text="\n\n".join(blocks),
         buttons=ping_buttons.under(rung, words, merged=len(rung) > 1)

@@ -63,6 +63,8 @@ def as_it_rings(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> s
         key = "due_in" if rung.memory.sort is Sort.DEADLINE else "event_in"
         is_ahead = event_at - words.now >= timedelta(minutes=1)
         lines.append(words(key, span=words.how_far(event_at), when=when) if is_ahead else words("event_at", when=when))
+    if trigger and trigger.booking:
+        lines.append(f"📅 {trigger.booking.title}")
     if reason is Reason.NAG:
         lines.append(words("still_open"))
     elif words.now - due_at > NOTICEABLY_LATE:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from domain import lifecycle
 from domain.geofence import Origin
 from domain.memory import Memory, MemoryType, Trigger, TriggerKind
-from handlers.triggers import places, sequences
+from handlers.triggers import calendar, places, sequences
 from handlers.turn import Turn
 from handlers.work import Work
 from understanding.commands import Condition
@@ -34,7 +34,7 @@ async def prepared(turn: Turn, memory: Memory, conditions: Sequence[Condition]) 
         return replace(memory, type=MemoryType.ACTION, triggers=(morning,))
     if memory.type is MemoryType.ACTION and all(each.implied and not each.id for each in memory.triggers):
         triggers += await places.guess(turn, memory.text)
-    return replace(memory, triggers=tuple(triggers))
+    return await calendar.with_its_events(turn, replace(memory, triggers=tuple(triggers)))
 
 
 async def remarks(work: Work, trigger: Trigger) -> list[str]:

@@ -1,9 +1,10 @@
 """A memory as an entry of a list."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from domain import courses, day, single_times
-from domain.memory import Memory, MemoryType
+from domain.lifecycle import MOMENT
+from domain.memory import Booking, Memory, MemoryType, Proposal, Sort
 from handlers.wording import memories as wording
 from handlers.wording import repeats
 from handlers.wording.words import Words
@@ -42,6 +43,19 @@ def item(memory: Memory, words: Words) -> str:
     return " · ".join([f"☐ {wording.label(memory)}", *details])
 
 
+def proposed(proposal: Proposal, words: Words) -> str:
+    return " · ".join(filter(None, [f"▫️ {wording.shortened(proposal.label, 100)}", proposed_for(proposal, words)]))
+
+
+def proposed_for(proposal: Proposal, words: Words) -> str:
+    if not (clock := next(iter(proposal.triggers), None)) or not (moment := clock.event_at or clock.next_at):
+        return ""
+    if clock.repeat:
+        return repeats.describe(clock.repeat, clock.zone, words)
+    when = words.when(moment) if clock.named else words.day_of(moment)
+    return words("deadline_is", when=when) if proposal.sort is Sort.DEADLINE else when
+
+
 def brief_line(memory: Memory, words: Words) -> str:
     """On one line, where there are many."""
     if not _has_a_schedule(memory):
@@ -60,6 +74,17 @@ def line_of_a_day(memory: Memory, words: Words, moment: datetime) -> str:
     return " · ".join(
         filter(None, [f"{clocks} {wording.headline(memory, whole=False)}", courses.dose_on(memory, on), later])
     )
+
+
+def booked(booking: Booking, words: Words, *, with_day: bool = False) -> str:
+    """An event of the user's own calendar."""
+    title = f"📅 {wording.shortened(booking.title)}"
+    if booking.is_all_day:
+        first, last = (each.astimezone(words.zone).date() for each in (booking.starts_at, booking.ends_at - MOMENT))
+        return f"{title} · {words.days(first, max(first, last))}" if with_day else title
+    if with_day or booking.starts_at < words.now - timedelta(hours=12):
+        return f"{title} · {words.when(booking.starts_at)}"
+    return f"{words.time(booking.starts_at)} {title}"
 
 
 def slipped_line(memory: Memory, words: Words) -> str:

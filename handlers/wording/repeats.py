@@ -60,6 +60,8 @@ def _days(repeat: Repeat, words: Words) -> str:
     n = 1 if repeat.step else repeat.interval
     if repeat.festival:
         return words("every_festival")
+    if repeat.rule:
+        return words("by_its_own_rule")
     if repeat.lunar:
         return _lunar(repeat, words)
     if repeat.unit is Unit.YEAR and repeat.month:

@@ -67,9 +67,9 @@ class LlmReader:
         commands = check(commands_in(_content_of(await self._complete(messages, deadline))), situation)
         return tuple(guarded(each, situation, is_second_try=is_second_try) for each in commands)
 
-    async def ask(self, prompt: str, data: str) -> str:
-        """For work that nobody waits on: one call, with no schema."""
-        messages = [{"role": "system", "content": prompt}, {"role": "user", "content": data}]
+    async def ask(self, prompt: str, data: str | list[Any]) -> str:
+        """For work besides reading a message: one call, with no schema."""
+        messages: list[Any] = [{"role": "system", "content": prompt}, {"role": "user", "content": data}]
         options = {name: value for name, value in self._options.items() if name != "response_format"}
         try:
             async with asyncio.timeout(self._deadline):

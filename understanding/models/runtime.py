@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 FOR_AUDIO, FOR_MODELS = "av", "ctranslate2"
+FOR_PICTURES = ("rapidocr", "onnxruntime")
 
 
 def lacking(*packages: str) -> str | None:

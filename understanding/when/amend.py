@@ -130,15 +130,19 @@ def _amended(change: When, old: Standing | None, now: datetime, zone: ZoneInfo) 
 
 
 def _in_phase(timing: Timing, old: Standing, now: datetime, zone: ZoneInfo, by: timedelta = timedelta()) -> Timing:
-    """A course counts its days from its own first day, whichever day the change begins on."""
-    if not (old.repeat and (old.repeat.cycle or old.repeat.doses)):
+    """A course, or an imported rule, counts its days from its own first day, whichever day the change begins on."""
+    if not (old.repeat and (old.repeat.cycle or old.repeat.doses or old.repeat.rule)):
         return timing
+    if (rule := old.repeat.rule) and abs(by) >= DAY:
+        return Timing(problem=Problem.UNSAID)
     start = old.repeat.start + (timedelta() if by % DAY else by)
 
     def anchored(trigger: Trigger) -> Trigger:
         if not trigger.repeat or trigger.repeat.step:
             return trigger
-        clock, repeat = lifecycle.clock_zone(trigger, zone), replace(trigger.repeat, start=start)
+        has_new_days = trigger.repeat.weekdays or trigger.repeat.monthdays
+        repeat = replace(trigger.repeat, start=start, rule=None if has_new_days else rule)
+        clock = lifecycle.clock_zone(trigger, zone)
         since = max(now, instant(trigger.repeat.start, clock) - lifecycle.MOMENT)
         return replace(trigger, repeat=repeat, next_at=next_firing(repeat, clock, after=since))
 

@@ -1,0 +1,1 @@
+"""Other people's words, in a picture, a document or a forward: their text, and the dates in it."""

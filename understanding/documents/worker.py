@@ -1,0 +1,113 @@
+"""The process that opens pictures and PDFs. It answers a line of JSON with another, and ends when its input does."""
+
+import io
+import json
+import logging
+import os
+import sys
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from PIL import Image, ImageOps
+
+from understanding.documents import layout
+
+MOST_PIXELS, MOST_PAGES, MOST_SCANNED = 50_000_000, 30, 10
+LONGEST_SIDE, NARROWEST = 1600, 900  # pixels; a long screenshot keeps its width
+FEWEST_LETTERS = 20  # on a page whose own text is to be believed
+FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
+
+
+class Refusal(Exception):
+    """Its text is the catalogue's key."""
+
+
+@cache
+def _engine() -> Any:
+    from rapidocr import RapidOCR
+
+    options = {"Global.log_level": "critical", "Global.max_side_len": 4 * LONGEST_SIDE, "Det.limit_side_len": 480}
+    return RapidOCR(params=options)
+
+
+def _recognised(picture: Image.Image) -> tuple[str, list[str]]:
+    found = _engine()(picture, use_cls=False)
+    boxes = [] if found.boxes is None else found.boxes.tolist()
+    upright = sum(abs(b[0] - a[0]) > abs(d[1] - a[1]) for a, b, _, d in boxes)
+    if boxes and (upright < len(boxes) / 2 or sum(found.scores) < 0.8 * len(boxes)):  # on its side, or upside down
+        turns = (180,) if upright >= len(boxes) / 2 else (90, 270)
+        tries = [found, *(_engine()(picture.rotate(turn, expand=True), use_cls=False) for turn in turns)]
+        found = max(tries[len(turns) - 1 :], key=lambda each: sum(score**4 for score in each.scores or ()))
+        boxes = [] if found.boxes is None else found.boxes.tolist()
+    return layout.text_of(list(zip(boxes, found.txts or (), strict=True)))
+
+
+def _scale(width: float, height: float) -> float:
+    return min(
+        max(LONGEST_SIDE / max(width, height), NARROWEST / min(width, height)), 4 * LONGEST_SIDE / max(width, height)
+    )
+
+
+def _opened(data: bytes) -> Image.Image:
+    picture = Image.open(io.BytesIO(data), formats=FORMATS)
+    if picture.width * picture.height > MOST_PIXELS:
+        raise Refusal("picture_too_large")
+    scale = min(1, _scale(*picture.size))
+    picture.thumbnail((picture.width * scale, picture.height * scale))
+    upright = ImageOps.exif_transpose(picture).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
+
+
+def _pages(data: bytes) -> Iterator[str | Image.Image]:
+    """A PDF's own text comes first."""
+    if b"%PDF-" not in data[:1024]:
+        yield _opened(data)
+        return
+    import pypdfium2
+
+    document = pypdfium2.PdfDocument(data)
+    if len(document) > MOST_PAGES:
+        raise Refusal("document_too_long")
+    texts = [page.get_textpage().get_text_bounded().replace("\r", "") for page in document]
+    is_scanned = [sum(map(str.isalnum, text)) < FEWEST_LETTERS for text in texts]
+    if sum(is_scanned) > MOST_SCANNED:
+        raise Refusal("document_too_long")
+    for page, text, scanned in zip(document, texts, is_scanned, strict=True):
+        yield page.render(_scale(*page.get_size())).to_pil().convert("RGB") if scanned else text
+
+
+def _page(page: str | Image.Image, *, recognise: bool) -> dict[str, Any]:
+    if isinstance(page, str):
+        return {"text": page}
+    if recognise:
+        text, headings = _recognised(page)
+        return {"text": text, "headings": headings}
+    page.save(packed := io.BytesIO(), "JPEG", quality=85)
+    return {"jpeg": b64encode(packed.getvalue()).decode()}
+
+
+def _answer(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return {"pages": [_page(each, recognise=request["recognise"]) for each in _pages(b64decode(request["data"]))]}
+    except Refusal as refusal:
+        return {"refused": str(refusal)}
+    except ImportError:
+        return {"refused": "pictures_off"}
+    except Exception as error:
+        return {"refused": "document_locked" if "password" in str(error).lower() else "picture_broken"}
+
+
+def main() -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)  # pings and replies come first
+    logging.disable()
+    Image.MAX_IMAGE_PIXELS = None  # `_opened` has its own limit, and says so
+    answers, sys.stdout = sys.stdout, sys.stderr
+    for line in sys.stdin.buffer:
+        print(json.dumps(_answer(json.loads(line))), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    main()

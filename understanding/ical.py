@@ -1,0 +1,125 @@
+"""Reading iCalendar, for an import and for a calendar that is followed."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha256
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from domain import calendar_rules
+from domain.memory import Booking
+from understanding.text import clean
+
+MOST_BOOKINGS, MOST_PEOPLE, LONGEST_TITLE = 3000, 30, 200
+LOOKS_AHEAD = timedelta(days=400)
+_WHOLE = re.compile(r"(?ims)^BEGIN:VCALENDAR.*^END:VCALENDAR")
+
+Component = Any  # of the icalendar library
+
+
+class NotACalendar(Exception):
+    pass
+
+
+def components_in(text: str) -> Iterator[tuple[str, Component]]:
+    """Each event, to-do and journal entry, with the name of its calendar. Raises NotACalendar."""
+    import x_wr_timezone
+    from icalendar import Calendar
+
+    if (whole := _WHOLE.search(text)) is None:
+        raise NotACalendar
+    try:
+        calendars = [x_wr_timezone.to_standard(each) for each in Calendar.from_ical(whole[0].encode(), multiple=True)]
+    except Exception:  # the libraries raise many kinds, and quote the file in them
+        raise NotACalendar from None
+    for calendar in calendars:
+        name = text_of(calendar, "X-WR-CALNAME")
+        yield from ((name, each) for each in calendar.subcomponents if each.name in ("VEVENT", "VTODO", "VJOURNAL"))
+
+
+def all_of(component: Component, name: str) -> list[Any]:
+    found = component.get(name, [])
+    return found if isinstance(found, list) else [found]
+
+
+def text_of(component: Component, name: str) -> str:
+    return clean(" ".join(map(str, all_of(component, name))))
+
+
+def day_of(value: date) -> date:
+    return value.date() if isinstance(value, datetime) else value
+
+
+def as_instant(value: date, zone: ZoneInfo) -> datetime:
+    """A day, or a time with no zone, is on the user's clock."""
+    moment = value if isinstance(value, datetime) else datetime.combine(value, time.min)
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+
+
+def bookings_in(text: str, zone: ZoneInfo, now: datetime) -> tuple[str, tuple[Booking, ...]]:
+    """The calendar's name, and its soonest events from yesterday on. One that cannot be read is passed over."""
+    name, by_uid = "", dict[object, list[Component]]()
+    for name, each in components_in(text):  # noqa: B007
+        if each.name == "VEVENT":
+            by_uid.setdefault(text_of(each, "UID") or id(each), []).append(each)
+    found: list[Booking] = []
+    ahead = LOOKS_AHEAD
+    for versions in by_uid.values():
+        try:
+            found += _occurrences(versions, zone, now - timedelta(days=1), now + ahead)
+        except Exception:
+            continue
+        if len(found) > 2 * MOST_BOOKINGS:
+            found = _soonest(found)
+            ahead = found[-1].starts_at - now
+    return name, tuple(_soonest(found))
+
+
+def _soonest(bookings: list[Booking]) -> list[Booking]:
+    return sorted(bookings, key=lambda each: (each.starts_at, each.key))[:MOST_BOOKINGS]
+
+
+def _occurrences(versions: list[Component], zone: ZoneInfo, start: datetime, end: datetime) -> list[Booking]:
+    import recurring_ical_events
+    from icalendar import Calendar
+
+    alone, repeats = Calendar(), False
+    for each in versions:
+        alone.add_component(each)
+        repeats |= any(name in each for name in ("RRULE", "RDATE", "RECURRENCE-ID"))
+        for parts in (calendar_rules.parts_of(rule.to_ical().decode()) for rule in all_of(each, "RRULE")):
+            is_often = sum(parts.get(name, "").count(",") for name in ("BYHOUR", "BYMINUTE", "BYSECOND")) > 5
+            if is_often or not calendar_rules.ever_comes(calendar_rules.of_days(parts), day_of(each.start)):
+                return []
+    if not repeats and all(as_instant(each.end, zone) < start for each in versions):
+        return []  # most of an old calendar, and not worth expanding
+    return [
+        _booking(each, zone, repeats=repeats)
+        for each in recurring_ical_events.of(alone).between(start.astimezone(zone), end.astimezone(zone))
+        if text_of(each, "STATUS").upper() != "CANCELLED"
+    ]
+
+
+def _booking(event: Component, zone: ZoneInfo, *, repeats: bool) -> Booking:
+    title = " ".join(text_of(event, "SUMMARY").split())[:LONGEST_TITLE]
+    which = as_instant(event["RECURRENCE-ID"].dt, zone) if repeats else ""
+    coming = (
+        each
+        for each in (*all_of(event, "ORGANIZER"), *all_of(event, "ATTENDEE"))
+        if each.params.get("PARTSTAT") != "DECLINED" and each.params.get("CUTYPE") not in ("ROOM", "RESOURCE")
+    )
+    return Booking(
+        key=sha256(f"{text_of(event, 'UID') or title} {which}".encode()).hexdigest()[:16],
+        title=title or "…",
+        starts_at=as_instant(event.start, zone),
+        ends_at=as_instant(event.end, zone),
+        is_all_day=not isinstance(event.start, datetime),
+        people=tuple(dict.fromkeys(map(_name, coming)))[:MOST_PEOPLE],
+    )
+
+
+def _name(person: Any) -> str:
+    """With no name given, that in their address: sam.lee@ is Sam Lee."""
+    name = str(person.params.get("CN") or person).removeprefix("mailto:").removeprefix("MAILTO:")
+    return clean(re.sub(r"[._,]", " ", name.partition("@")[0]))[:60]
