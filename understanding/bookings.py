@@ -10,7 +10,8 @@ _SPAN = r"(?:[\d一两二三四五六七八九十半]+个?半?(?:小时|钟头|�
 _ANCHOR = pattern(
     r"\b(?:before|ahead of|prior to) (?!and\b|to\b)(?:(?:my|the|our|i|we) )*(?P<name>[^,.!?]+?)"
     r"(?= (?:to|remind|on|tomorrow|so|starts?|begins?|leaves|departs|takes off|i need|please)\b|[,.!?]|$)"
-    rf"|(?:^|[,。 ]|提醒我在?|记得在?)(?:我的?|在)?(?P<name>(?:(?!提醒我)[^,。 ])+?)(?:开始|出发)?(?:[之以]?前的?(?:{_SPAN}|一?晚)|的?提前)"
+    rf"|(?:^|[,。 ]|提醒我在?|记得在?)(?:我的?|在)?(?P<name>(?:(?!提醒我)[^,。 ])+?)"
+    rf"(?:开始|出发)?(?:[之以]?前的?(?:{_SPAN}|一?晚)|的?提前)"
 )
 # What people call a thing, and what a calendar may call it.
 _KINDS = [
@@ -18,7 +19,8 @@ _KINDS = [
     for said, written in (
         (
             r"flight|fly|plane|take.?off|(?:航班|[坐赶]?飞机|起飞|登机)+",
-            r"(?i:flight|\bfly\b)|✈|航班|飞[往机]|^(?:[A-Z]{2}|[A-Z]\d|\d[A-Z]) ?\d{2,4}\b|\b[A-Z]{3} ?(?:-|→|>|to) ?[A-Z]{3}\b",
+            r"(?i:flight|\bfly\b)|✈|航班|飞[往机]|^(?:[A-Z]{2}|[A-Z]\d|\d[A-Z]) ?\d{2,4}\b"
+            r"|\b[A-Z]{3} ?(?:-|→|>|to) ?[A-Z]{3}\b",
         ),
         (
             r"train|(?:坐|赶|高铁|火车|动车|发车)+",
@@ -29,7 +31,8 @@ _KINDS = [
     )
 ]
 _NOT_THERE = pattern(
-    r"\b(?:ooo|out of office|away|off|on leave|holiday|vacation|birthday|prep(?:are)?|for|about|re)\b|休假|请假|出差|生日"
+    r"\b(?:ooo|out of office|away|off|on leave|holiday|vacation|birthday|prep(?:are)?|for|about|re)\b"
+    r"|休假|请假|出差|生日"
 )
 _ASKING = pattern(r"\b(?:time|next|day|start\w*|begin\w*|long)\b|几点|几号|星期几|周几|下次|时间|开始")
 

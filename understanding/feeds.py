@@ -31,7 +31,7 @@ class FeedTrouble(Exception):
 
 def address_in(text: str) -> str | None:
     found = _ADDRESS.fullmatch(keep_case(text).strip())
-    return found and f"{'http' if found['scheme'].lower() == 'http' else 'https'}://{found['rest']}"
+    return f"{'http' if found['scheme'].lower() == 'http' else 'https'}://{found['rest']}" if found else None
 
 
 def is_public(address: Address) -> bool:

@@ -121,3 +121,18 @@ def in_parts(text: str, longest: int) -> list[str]:
         for found in regex.findall(rf"(?s).{{1,{longest}}}(?:\n|\Z)|.{{{longest}}}", text)
         if (part := found.strip())
     ]
+
+
+EDGES = " \n,，、.。;；:：!！~～…-—"
+_GAP = "\0"
+_SEAM = pattern(r"(?P<comma>[,，])? {0,3}\0[\0 ]*(?:(?P<comma>[,，])[\0 ]*)*")
+
+
+def without(text: str, spans: list[Span]) -> str:
+    """The text with the spans cut out, and the seams closed."""
+
+    def closed(seam: Match) -> str:
+        is_chinese = has_han(seam.string[max(0, seam.start() - 1) : seam.end() + 1])
+        return (seam["comma"] or "") + ("" if is_chinese else " ")
+
+    return _SEAM.sub(closed, blank(text, spans, _GAP)).strip(EDGES)

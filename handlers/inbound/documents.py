@@ -140,7 +140,7 @@ async def prepare_forward(services: Services, user: User, event: Incoming, sende
 
 
 async def prepare_afterthought(user: User, event: Incoming) -> Job | None:
-    """ "Remind me the day before", as a reply to a picture or to its receipt, as its new caption, or straight after it."""
+    """A wish to be reminded: as a reply to a picture or to its receipt, as its new caption, or straight after it."""
     dialogue, pointed = user.dialogue, event.message_id if event.edited else event.reply_to
     is_fresh = dialogue.focus_at is not None and event.sent_at - dialogue.focus_at <= STILL_TALKING
     if pointed and (sent := await outbox.sent_as(event.address, pointed)):
@@ -154,4 +154,4 @@ async def prepare_afterthought(user: User, event: Incoming) -> Job | None:
     if note is None or not (note.reader == SCANNED or note.people):
         return None
     asked = await asyncio.to_thread(captions.asks_to_remind, event.text, and_no_more=not pointed)
-    return asked and (lambda turn: proposals.set_as_asked(turn, note, asked, event.text))
+    return (lambda turn: proposals.set_as_asked(turn, note, asked, event.text)) if asked else None

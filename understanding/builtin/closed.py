@@ -8,13 +8,13 @@ from domain.user import Asked, Language
 from understanding.builtin import plain, pointing
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Role
-from understanding.builtin.things import EDGES, Thing, names_in, trimmed, without
+from understanding.builtin.things import Thing, names_in, trimmed
 from understanding.commands import Amend, Answer, Command, Complete, Nothing, Set, Undo, Unsure
 from understanding.keywords import is_specific, share_found
 from understanding.noise import is_noise
 from understanding.places.names import PlaceName
 from understanding.situation import OpenQuestion, Situation, numbers_of
-from understanding.text import fold, numbers_in
+from understanding.text import EDGES, fold, numbers_in, without
 from understanding.when import marked
 from understanding.when.scan import find
 from understanding.when.zones import zone_in_answer

@@ -4,11 +4,11 @@ from domain.memory import Memory
 from understanding.builtin import keeping, pauses, plain
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Role
-from understanding.builtin.things import Thing, without
+from understanding.builtin.things import Thing
 from understanding.commands import Amend, Command, Pause, Reschedule
 from understanding.drafting import LONGEST_TASK
 from understanding.situation import Situation, numbers_of
-from understanding.text import fold
+from understanding.text import fold, without
 from understanding.when import marked
 from understanding.when.scan import find
 

@@ -11,11 +11,11 @@ from understanding.builtin import keeping
 from understanding.builtin.cues import cue
 from understanding.builtin.pointing import LIKELY
 from understanding.builtin.tags import Act, Role
-from understanding.builtin.things import EDGES, Thing
+from understanding.builtin.things import Thing
 from understanding.commands import Ask, Command, Gather, Group, Keep, Reuse, Seeks
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation
-from understanding.text import HAN, fold, pattern
+from understanding.text import EDGES, HAN, fold, pattern
 from understanding.when.clocks import as_time, clock_readings
 from understanding.when.days import ImpossibleTime
 from understanding.when.phrase import Part, When

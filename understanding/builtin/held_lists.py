@@ -3,11 +3,11 @@
 from domain.memory import Grouping, Memory
 from understanding import groups
 from understanding.builtin.cues import cue
-from understanding.builtin.things import EDGES, trimmed
+from understanding.builtin.things import trimmed
 from understanding.commands import Ask, Cancel, Command, Gather, Group, Reuse, Seeks
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation, numbers_of
-from understanding.text import Match, fold
+from understanding.text import EDGES, Match, fold
 from understanding.when.scan import find
 
 LONGEST = 160  # bytes

@@ -11,12 +11,12 @@ from understanding.builtin.cues import cue
 from understanding.builtin.emoji import emoji_for
 from understanding.builtin.pointing import LIKELY, POSSIBLE
 from understanding.builtin.tags import Act, Flag, Role
-from understanding.builtin.things import EDGES, Thing, doers_in, names_in, trimmed, without
+from understanding.builtin.things import Thing, doers_in, names_in, trimmed
 from understanding.commands import PREVIOUS, Condition, Fact, Keep, Nature
 from understanding.recall.clues import belongs_to_another
 from understanding.recall.readings import has_a_figure, measure_of
 from understanding.situation import Situation
-from understanding.text import Span, blank, fold, has_han, pattern
+from understanding.text import EDGES, Span, blank, fold, has_han, pattern, without
 from understanding.when import marked, numbers
 from understanding.when.phrase import LEAD_FIELDS, When
 from understanding.when.pieces import Phrase, without_titles

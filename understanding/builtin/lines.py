@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from domain.memory import Grouping, MemoryType
 from understanding.builtin.cues import cue
-from understanding.builtin.things import EDGES, without
 from understanding.commands import MOST_COMMANDS, MOST_LINES, Command, Gather, Group, Keep, Nature, Unsure, note
-from understanding.text import fold
+from understanding.text import EDGES, fold, without
 from understanding.when.scan import find
 
 LONGEST_HEADING = 60  # bytes

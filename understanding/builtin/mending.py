@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Flag, Role
-from understanding.builtin.things import EDGES, Mark, Thing
+from understanding.builtin.things import Mark, Thing
 from understanding.recall.readings import has_a_figure, measure_named
-from understanding.text import Span, blank, fold
+from understanding.text import EDGES, Span, blank, fold
 
 CONCEIVABLE = 0.05
 _BY_ITS_WORDS = {Act.CHAT: "joking", Act.WAITING: "hands_over"}

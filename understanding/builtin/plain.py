@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Role
-from understanding.builtin.things import EDGES, Mark, Thing, trimmed
+from understanding.builtin.things import Mark, Thing, trimmed
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation
-from understanding.text import Match, Span, blank, fold
+from understanding.text import EDGES, Match, Span, blank, fold
 from understanding.when.scan import find
 from understanding.when.zones import zone_of_place
 

@@ -9,8 +9,8 @@ from dateutil.relativedelta import relativedelta
 from domain.recurrence import Unit
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Flag, Role
-from understanding.builtin.things import EDGES, Thing
-from understanding.text import Span, blank
+from understanding.builtin.things import Thing
+from understanding.text import EDGES, Span, blank
 from understanding.when.courses import course_in
 from understanding.when.marks import pieces_in
 from understanding.when.phrase import DAY_FIELDS, REPEAT_FIELDS, When

@@ -8,15 +8,11 @@ from dateutil.relativedelta import relativedelta
 
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Flag, Role
-from understanding.text import Match, Span, blank, fold, has_han, keep_case, pattern
+from understanding.text import EDGES, Span, fold, keep_case
 from understanding.when import marked
 from understanding.when.marked import Marked
 from understanding.when.period import Period
 from understanding.when.phrase import When
-
-EDGES = " \n,，、.。;；:：!！~～…-—"
-_GAP = "\0"
-_SEAM = pattern(r"(?P<comma>[,，])? {0,3}\0[\0 ]*(?:(?P<comma>[,，])[\0 ]*)*")
 
 Mark = tuple[Role, Span]
 
@@ -120,13 +116,3 @@ def trimmed(text: str) -> str:
     text = (text.lstrip(EDGES).rstrip() if cue("ends_in_a_password").search(fold(text)) else text.strip(EDGES)) or text
     lead_in = cue("filler").match(fold(text))
     return text[lead_in.end() :].lstrip(EDGES) or text if lead_in else text
-
-
-def without(text: str, spans: list[Span]) -> str:
-    """The text with the spans cut out, and the seams closed."""
-
-    def closed(seam: Match) -> str:
-        is_chinese = has_han(seam.string[max(0, seam.start() - 1) : seam.end() + 1])
-        return (seam["comma"] or "") + ("" if is_chinese else " ")
-
-    return _SEAM.sub(closed, blank(text, spans, _GAP)).strip(EDGES)

@@ -45,6 +45,7 @@ _RELATIVE = pattern(
     r"(?! ?(?:[-~至到、/&]|to |through ) ?(?:[mtwfs][a-z]{2}|周|星期|[一二三四五六日]))"
 )
 _HALF = r"(?: ?(?P<half>[ap])\.? ?m(?![a-z])\.?|(?<=:\d\d)(?P<half>[ap])(?![a-z]))"
+_ANY_HALF = _HALF.replace("?P<half>", "")
 _PART = r"(?:(?P<part>凌晨|早上|早晨|上午|中午|下午|傍晚|晚上|晚间|早|晚) ?)"
 _NOT_AFTER = r"(?<![\d$£€¥]|\d[.:])"
 _CLOCKS = [
@@ -55,7 +56,7 @@ _CLOCKS = [
         rf"{_PART}?{_NOT_AFTER}(?P<hour>\d\d?): ?(?P<minute>\d\d)(?::\d\d)?(?!\d)",
         rf"{_NOT_AFTER}(?P<hour>\d\d)[.h]?(?P<minute>\d\d) ?(?:hrs?|hours|h)\b",
         r"(?:12 ?)?(?<![a-z])(?P<noon>noon|midday)\b",
-        rf"{_NOT_AFTER}(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?(?={_TO}\d\d?(?:[:.]\d\d)?{_HALF.replace('?P<half>', '')})",
+        rf"{_NOT_AFTER}(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?(?={_TO}\d\d?(?:[:.]\d\d)?{_ANY_HALF})",
         rf"{_PART}(?P<hour>\d\d?)(?=[-~至到]\d\d?[点时])",
         r"(?<=\bat ?)(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?(?= ?o'clock|[,.!]?$|[,.!] | on | to[dmn])",
     )
@@ -161,7 +162,7 @@ def relative_days_in(folded: str, today: date) -> list[Day]:
 
 def hours_in(folded: str, *, is_expected: bool = False) -> list[Hour]:
     """With its days blanked. Where a time `is_expected`, 10.15 and 0820 are times too."""
-    hours, rest = [], folded
+    hours, rest = list[Hour](), folded
     for form in (*_CLOCKS, *[_BARE_CLOCK] * is_expected):
         hours += filter(None, (_hour(found, folded) for found in form.finditer(rest)))
         rest = blank(rest, [each.span for each in hours], "\0")

@@ -17,7 +17,6 @@ _SENTENCES = pattern(
     r"|(?<=[ap]\.m\.) (?=[A-Z][a-z]+ )(?!Mon|Tue|Wed|Thu|Fri|Sat|Sun)"
 )
 _CLAUSE_BEGINS = pattern(r"(?r)^|[,;](?= ?\D)(?<!\d,)")
-_ALONE = pattern(r"[\W\0]*(?:from|by|at|on)?[\W\0]*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,13 +46,6 @@ class Passage:
     def after(self, span: Span) -> str:
         """Less a time that goes with it."""
         return blank(self.folded, self.spans, "\0")[span[1] :].replace("\0", "").lstrip()
-
-    @property
-    def is_bare(self) -> bool:
-        return (
-            _ALONE.fullmatch(blank(self.folded, self.spans, "\0").encode("ascii", "replace").decode().replace("?", "x"))
-            is not None
-        )
 
 
 def rows_of(text: str) -> list[list[str]]:

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 from domain.memory import Evidence, MemoryType, Proposal, Sort
 from domain.recurrence import wall_clock
 from understanding import drafting
-from understanding.builtin.things import without
 from understanding.commands import Keep
 from understanding.documents.finding import Entry
+from understanding.text import without
 from understanding.when.date_order import dates_read
 from understanding.when.phrase import Clock, When, on_date
 from understanding.when.scan import find

@@ -63,8 +63,8 @@ def convert(
         if (key := f"list {name}") not in ids:
             head = Memory(type=MemoryType.ACTION, text=name, evidence=(replace(said, quote=name),), emoji="📋")
             add(key, replace(head, gathers=Grouping.LIST))
-            own = (own for other, own in heads.items() if names.is_the_same(name, other))
-            out.own_lists |= {ids[key]: each for each in own}
+            if own := next((own for other, own in heads.items() if names.is_the_same(name, other)), None):
+                out.own_lists[ids[key]] = own
         return ids[key]
 
     for key in sorted(items, key=lambda key: key not in goals):  # each goal before its steps

@@ -133,7 +133,7 @@ def _ticktick_times(row: Row, clock: Clock) -> Times:
     zone = ZoneInfo(zone_named(row.get("timezone", "")) or clock.zone.key)
     try:
         moment: datetime = parser.parse(fold(said).upper(), dayfirst=clock.day_first and not said[:4].isdecimal())
-        alarms: list[timedelta] = [vDuration.from_ical(each) for each in re.findall(r"-?P\w+", row.get("reminder", ""))]
+        alarms = list[timedelta](map(vDuration.from_ical, re.findall(r"-?P\w+", row.get("reminder", ""))))
     except (ValueError, OverflowError):
         return Times(flaw=Why.DATE_UNREAD)
     own = clock.zone if is_all_day or is_floating else zone
