@@ -13,7 +13,8 @@ _ASKS_TO_IMPORT = pattern(
 )
 _ASKS_TO_REMIND = pattern(
     r"\b(?:remind|warn|ping|nudge|alert|tell) (?:me|us)\b|\b(?:set|add) (?:a |the |an )?(?:reminder|alarm)s?\b"
-    r"|don'?t let me (?:forget|miss)|\b(?:add|put) (?:this|it|these) (?:to|in|on) my \w+|提醒(?:我们?)?|叫我|通知我|加到日[历程]"
+    r"|don'?t let me (?:forget|miss)|\b(?:add|put) (?:this|it|these) (?:to|in|on) my \w+"
+    r"|提醒(?:我们?)?|叫我|通知我|加到日[历程]"
 )
 _ON_THE_DAY = pattern(
     r"\b(?:on )?(?:the|that) (?:same )?day\b(?! before)|\bthat\b(?= morning| evening| afternoon)|[当那]天"

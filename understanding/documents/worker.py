@@ -28,7 +28,13 @@ class Refusal(Exception):
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    options = {"Global.log_level": "critical", "Global.max_side_len": 4 * LONGEST_SIDE, "Det.limit_side_len": 480}
+    options = {
+        "Global.log_level": "critical",
+        "Global.max_side_len": 4 * LONGEST_SIDE,
+        "Det.limit_side_len": 480,
+        "Rec.rec_batch_num": 1,  # a batch is padded to its longest line, which costs a third more
+        "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+    }
     return RapidOCR(params=options)
 
 
