@@ -8,17 +8,15 @@ from uuid import uuid4
 
 from bot.channels import terminal
 from bot.channels.base import Misconfigured
-from domain.buttons import Accept
-from domain.messages import Outgoing
 from domain.user import Language, User
 from handlers.account.limits import MOST_MEMORIES
-from handlers.files import import_pieces, importing
+from handlers.files import import_pieces, import_receipt, importing
 from handlers.files.archive import BadFile
 from handlers.files.contents import contents_of
 from handlers.memories import proposals
-from handlers.wording.words import Words, template
+from handlers.wording.words import template
 from handlers.work import Work
-from storage import outbox, users
+from storage import outbox, undo, users
 from storage.database import Database
 from storage.inbox import Lane
 from storage.users import Identity
@@ -50,7 +48,8 @@ async def run(
     try:
         contents = contents_of(path.name, path.read_bytes(), clock)  # noqa: ASYNC240
     except BadFile as bad:
-        problem = template(bad.key, Language.ENGLISH).format(line=bad.line, detail=bad.detail)
+        key = "import_unknown_here" if bad.key == "import_unknown_kind" else bad.key  # pictures are for the chat
+        problem = template(key, Language.ENGLISH).format(line=bad.line, detail=bad.detail)
         raise Misconfigured(f"{path}: {problem}") from None
     identity = await database.transact(lambda: _account(name, zone))
     # A running Kept would take an import that is under way for one that was cut off.
@@ -67,21 +66,23 @@ async def run(
         assert user
         work = Work(replace(user, language=Language.ENGLISH), source.sent_at)
         await importing.complete(work, staged)
-        if proposed := [key for key, each in zip(staged.memory_ids, staged.written, strict=True) if each.proposals]:
-            if with_reminders:
-                await proposals.accept_all(work, source.message_key)
-            else:
-                await _offer_in_chat(user, proposed, now)
+        if work.changes:
+            await undo.record(user.id, work.changes, now)
+        hints = ["To bring back what was forgotten, run this again with --forgotten."] * bool(staged.forgotten)
+        if staged.proposes and with_reminders:
+            await proposals.accept_all(work, source.message_key)
+        elif staged.proposes:
+            import_receipt.offer_reminders(work, staged.by_id)
+            await _offer_in_chat(user, staged, now)
+            hints.append("Kept will ask in the chat whether to set those.")
+        hints += ["/undo in the chat takes this import out again."] * bool(staged.memory_ids)
         await users.save(replace(work.user, language=user.language))
-        hint = "\nTo bring back what was forgotten, run this again with --forgotten." if staged.forgotten else ""
-        hint += "\nKept will ask in the chat whether to set those." if proposed and not with_reminders else ""
-        return f"Account: {identity.name}\n{work.reply.text}{hint}"
+        return "\n".join([f"Account: {identity.name}", work.reply.text, *hints])
 
     return await database.transact(complete)
 
 
-async def _offer_in_chat(user: User, note_ids: list[int], now: datetime) -> None:
-    words = Words.of(user, now)
-    accept = Accept(note_ids[0]).button(words("button_accept_all", n=len(note_ids)))
-    offer = Outgoing(text=words("import_proposes_later", n=len(note_ids)), buttons=((accept,),), silent=True)
-    await outbox.add_reply(user.id, user.address, offer)
+async def _offer_in_chat(user: User, staged: importing.Staged, now: datetime) -> None:
+    work = Work(user, now)
+    import_receipt.offer_reminders(work, staged.by_id, "import_proposes_later")
+    await outbox.add_reply(user.id, user.address, replace(work.reply.message(None), silent=True))

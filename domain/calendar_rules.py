@@ -7,6 +7,9 @@ from datetime import date, datetime, time
 from dateutil import rrule
 
 BY_DAYS = ("DAILY", "WEEKLY", "MONTHLY", "YEARLY")
+WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+_OF_DAYS = ("FREQ", "INTERVAL", "WKST", "BYMONTH", "BYWEEKNO", "BYYEARDAY", "BYMONTHDAY", "BYDAY", "BYSETPOS")
+PARTS = frozenset({*_OF_DAYS, "BYHOUR", "BYMINUTE", "BYSECOND", "COUNT", "UNTIL"})
 _TRIED_FROM = 9940  # dateutil looks for a day until the year 9999, which from here is not far
 
 
@@ -17,8 +20,25 @@ def parts_of(rule: str) -> dict[str, str]:
 
 def of_days(parts: dict[str, str]) -> str:
     """The part that picks the days: with no end, and no times."""
-    names = ("FREQ", "INTERVAL", "WKST", "BYMONTH", "BYWEEKNO", "BYYEARDAY", "BYMONTHDAY", "BYDAY", "BYSETPOS")
-    return ";".join(f"{name}={parts[name]}" for name in names if name in parts)
+    return ";".join(f"{name}={parts[name]}" for name in _OF_DAYS if name in parts)
+
+
+def is_several_a_day(parts: dict[str, str]) -> bool:
+    return parts.get("FREQ") not in BY_DAYS or "," in parts.get("BYHOUR", "") + parts.get("BYMINUTE", "")
+
+
+def moved(parts: dict[str, str], by_days: int) -> dict[str, str]:
+    """The rule of a series whose start moves by that many days. Raises ValueError if no rule can say it."""
+    picks = {name for name in parts if name.startswith("BY")}
+    if not by_days or not picks:
+        return parts
+    if picks != {"BYDAY"}:
+        raise ValueError
+
+    def later(weekdays: str) -> str:
+        return ",".join(WEEKDAYS[(WEEKDAYS.index(each) + by_days) % 7] for each in weekdays.split(","))
+
+    return parts | {"BYDAY": later(parts["BYDAY"]), "WKST": later(parts.get("WKST", "MO"))}
 
 
 def days(rule: str, first: date) -> Iterator[date]:

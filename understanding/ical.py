@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 from hashlib import sha256
 from typing import Any
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from domain import calendar_rules
 from domain.memory import Booking
@@ -13,7 +14,11 @@ from understanding.text import clean
 
 MOST_BOOKINGS, MOST_PEOPLE, LONGEST_TITLE = 3000, 30, 200
 LOOKS_AHEAD = timedelta(days=400)
-_WHOLE = re.compile(r"(?ims)^BEGIN:VCALENDAR.*^END:VCALENDAR")
+_BEGINS, _WHOLE = re.compile(r"(?im)^BEGIN:VCALENDAR"), re.compile(r"(?ims).*^END:VCALENDAR")
+_FOLD = re.compile(r"\r?\n[ \t]")
+_ZONE = re.compile(r"(?im)^BEGIN:VTIMEZONE\r?\n(?:(?!(?:BEGIN|END):VTIMEZONE).*\n)*END:VTIMEZONE\r?\n")
+_ZONE_NAME, _ZONE_USED = re.compile(r"(?im)^TZID:(.*\S)"), re.compile(r'(?i);TZID=(?:"([^"\n]*)"|([^";:\n]*))')
+_zone_names = cache(available_timezones)
 
 Component = Any  # of the icalendar library
 
@@ -27,15 +32,38 @@ def components_in(text: str) -> Iterator[tuple[str, Component]]:
     import x_wr_timezone
     from icalendar import Calendar
 
-    if (whole := _WHOLE.search(text)) is None:
+    if not ((begins := _BEGINS.search(text)) and (whole := _WHOLE.match(text, begins.start()))):
         raise NotACalendar
+    data = _with_own_zone_names(_FOLD.sub("", whole[0])).encode()
     try:
-        calendars = [x_wr_timezone.to_standard(each) for each in Calendar.from_ical(whole[0].encode(), multiple=True)]
+        calendars = [x_wr_timezone.to_standard(each) for each in Calendar.from_ical(data, multiple=True)]
     except Exception:  # the libraries raise many kinds, and quote the file in them
         raise NotACalendar from None
     for calendar in calendars:
         name = text_of(calendar, "X-WR-CALNAME")
         yield from ((name, each) for each in calendar.subcomponents if each.name in ("VEVENT", "VTODO", "VJOURNAL"))
+
+
+def _with_own_zone_names(text: str) -> str:
+    """The library keeps the first zone of each name for the whole process, and Outlook calls many "Customized Time
+    Zone". So each is named after its definition, unless its name says which it is.
+    """
+    from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
+
+    renamed: dict[str, str] = {}
+
+    def defined(zone: re.Match[str]) -> str:
+        name = found[1].replace("\\", "") if (found := _ZONE_NAME.search(zone[0])) else ""
+        if name in WINDOWS_TO_OLSON or name in _zone_names():
+            return ""
+        renamed[name] = sha256(zone[0].encode()).hexdigest()[:16]
+        return _ZONE_NAME.sub(f"TZID:{renamed[name]}", zone[0])
+
+    def used(name: re.Match[str]) -> str:
+        own = renamed.get((name[1] or name[2] or "").replace("\\", ""))
+        return f";TZID={own}" if own else name[0]
+
+    return _ZONE_USED.sub(used, _ZONE.sub(defined, text))
 
 
 def all_of(component: Component, name: str) -> list[Any]:

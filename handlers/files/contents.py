@@ -3,16 +3,18 @@
 import csv
 import io
 import json
+import lzma
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from itertools import islice
 from pathlib import PurePath
 
 from domain.messages import LARGEST_BYTES
 from handlers.account.limits import MOST_MEMORIES
 from handlers.files import archive
-from handlers.files.apps import calendars, checklists, tables, takeout
+from handlers.files.apps import calendars, checklists, tables, takeout, ticktick, todoist
 from handlers.files.apps.items import Clock, Item, Why
 from handlers.files.archive import Archive, BadFile
 from understanding.checks import LONGEST_TEXT
@@ -62,10 +64,10 @@ def _one(name: str, data: bytes, clock: Clock) -> Contents:
         if data.count(b'"uid"') > MOST_MEMORIES or data.count(b"{") + data.count(b"[") > MOST_CONTAINERS:
             raise _too_many(MOST_MEMORIES)
         return _json(_text(data), title, clock, is_export=is_export)
+    if suffix not in _IN_A_ZIP and (suffix or b"\0" in data):
+        raise BadFile("import_bad_zip" if suffix == ".zip" else "import_unknown_kind")
     if any(islice(_LINE.finditer(data), MOST_MEMORIES, None)):
         raise _too_many(MOST_MEMORIES)
-    if suffix not in (*_IN_A_ZIP, "") and b"\0" in data:
-        raise BadFile("import_unknown_kind")
     return _plain(_text(data), suffix, title, clock)
 
 
@@ -89,8 +91,10 @@ def _json(text: str, title: str, clock: Clock, *, is_export: bool) -> Contents:
 
 def _plain(text: str, suffix: str, title: str, clock: Clock) -> Found:
     try:
-        if (rows := tables.read(text, title, clock)) is not None:
-            return list(rows)
+        if table := tables.with_columns(text, todoist.COLUMNS):
+            return list(todoist.read(table, title, clock))
+        if table := tables.with_columns(text, ticktick.COLUMNS):
+            return list(ticktick.read(table, clock))
     except csv.Error as error:
         if suffix in _TABLES:
             raise BadFile("import_bad_table", detail=error) from None
@@ -116,6 +120,7 @@ def _lines(text: str) -> list[str]:
 def _unzipped(data: bytes, clock: Clock) -> Found:
     """Takeout and the apps' backups. Keep's pages and its list of labels only repeat its notes."""
     found: Found = []
+    list_of: dict[str, str] = {}
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as packed:
             files = [
@@ -128,14 +133,28 @@ def _unzipped(data: bytes, clock: Clock) -> Found:
                 raise BadFile("import_zip_too_large")
             for each in known:
                 with packed.open(each) as file:
-                    found += _member(each.filename, file.read(each.file_size), clock)
+                    found += _kept_apart(_member(each.filename, file.read(each.file_size), clock), list_of)
                 if len(found) > MOST_MEMORIES:
                     break
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, OSError):
         raise BadFile("import_bad_zip") from None
     if not known:
         raise BadFile("import_unknown_kind")
     return found + [Why.OTHER_FILES] * (len(files) - len(known))
+
+
+def _kept_apart(found: Found, list_of: dict[str, str]) -> Found:
+    """The same words on two files' lists are two tasks. `list_of` holds the keys so far, and gains these."""
+
+    def own(key: str, on_list: str) -> str:
+        return key if not key or list_of.setdefault(key, on_list) == on_list else f"{on_list}/{key}"
+
+    return [
+        replace(each, key=own(each.key, each.on_list), parent=own(each.parent, each.on_list))
+        if isinstance(each, Item)
+        else each
+        for each in found
+    ]
 
 
 def _member(name: str, data: bytes, clock: Clock) -> Found:

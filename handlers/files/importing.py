@@ -1,29 +1,26 @@
 """Brings an export, or another app's file, into the importer's own account. All of it or none."""
 
 import asyncio
-from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
-from domain.buttons import Accept, Dismiss, Restore
+from domain.buttons import Dismiss, Restore
 from domain.memory import Evidence, Grouping, Memory, MemoryType
 from domain.messages import Incoming, Upload
 from domain.user import Asked, User
 from handlers.account import habits, limits, settings
-from handlers.files import contents, import_pieces
+from handlers.files import contents, import_pieces, import_receipt
 from handlers.files.apps.converting import Converted, convert
-from handlers.files.apps.items import Clock
+from handlers.files.apps.items import Clock, Why
 from handlers.files.archive import Archive, BadFile
 from handlers.files.contents import Contents
 from handlers.files.media import download
 from handlers.services import Services
 from handlers.triggers import places
 from handlers.turn import Job, Turn, refusal
-from handlers.wording import agenda
-from handlers.wording.memories import shortened
 from handlers.wording.words import Words
 from handlers.work import Result, Work
 from storage import groups, inbox, memories, people, pieces
@@ -36,7 +33,6 @@ from understanding.documents import proposing
 from understanding.places.names import PlaceName
 from understanding.text import fold
 
-MOST_SHOWN = 8
 MOST_LOOKED_AT, MOST_PROPOSED = 2000, 200  # lines of one file, for a time in their words
 
 
@@ -59,6 +55,15 @@ class Staged:
     last_number: int
     was_empty: bool
     counts: dict[str, int]  # by the catalogue's key
+    flaws: dict[int, Why]  # by the file's ids
+
+    @property
+    def by_id(self) -> dict[int, Memory]:
+        return dict(zip(self.memory_ids, self.written, strict=True))
+
+    @property
+    def proposes(self) -> bool:
+        return not isinstance(self.contents, Archive) and any(each.proposals for each in self.written)
 
     @property
     def forgotten(self) -> int:
@@ -90,6 +95,8 @@ async def prepare(
 
     async def take(turn: Turn) -> None:
         await complete(turn, staged)
+        if staged.proposes:
+            import_receipt.offer_reminders(turn, staged.by_id)
         if staged.forgotten:
             restore = Restore(new_id())
             turn.reply.offer(
@@ -117,7 +124,9 @@ async def stage(database: Database, user: User, contents: Contents, source: Sour
     else:
         said = Evidence(message_key=source.message_key, quote="", said_at=source.sent_at)
         heads = {each.name: each.id for each in await groups.heads(user.id) if each.is_live}
-        converted = await asyncio.to_thread(convert, contents, user.id, said, clock_of(user, source.sent_at), heads)
+        converted = await asyncio.to_thread(
+            convert, contents, user.id, said, clock_of(user, source.sent_at), heads, known
+        )
     offered = converted.memories
     new = [
         each
@@ -143,6 +152,7 @@ async def stage(database: Database, user: User, contents: Contents, source: Sour
         ),
         last_number=max((each.number or 0 for each in numbered), default=0),
         was_empty=not known,
+        flaws=converted.flaws,
         counts={
             **{f"import_{why}": n for why, n in converted.remarks.items()},
             "import_had": len(was_said - {each.id for each in new}),
@@ -164,11 +174,11 @@ async def complete(work: Work, staged: Staged) -> None:
     if isinstance(staged.contents, Archive):
         await _settle_in(work, staged.contents, was_empty=staged.was_empty)
     elif staged.memory_ids:
-        lines += _by_kind(work, staged.written)
+        lines += import_receipt.summary(staged.written, staged.flaws, work.words)
         work.reply.is_digest = True
     work.reply.say("\n".join([*lines, *(work.words(key, n=n) for key, n in staged.counts.items() if n)]))
     if not is_export:
-        await _show_the_timed(work, dict(zip(staged.memory_ids, staged.written, strict=True)))
+        await import_receipt.show_soonest(work, staged.by_id)
     if staged.memory_ids:
         work.result = Result.NEW
         work.changes.append(Change(imported=tuple(staged.memory_ids)))
@@ -189,34 +199,6 @@ def _as_they_come_in(wanted: list[Memory], clock: Clock) -> list[Memory]:
         if each.gathers is not Grouping.LIST or each.id in filled:
             found.append(each)
     return found
-
-
-def _by_kind(work: Work, written: list[Memory]) -> list[str]:
-    def kind(memory: Memory) -> str:
-        if memory.next_at or memory.open:
-            return "import_ringing" if memory.next_at else "import_overdue"
-        return "import_notes" if _is_a_note(memory) else "import_untimed"
-
-    words, counts = work.words, Counter(kind(each) for each in written if each.gathers is not Grouping.LIST)
-    lines = [words(key, n=n) for key, n in counts.items()]
-    if names := [shortened(each.text, 30) for each in written if each.gathers]:
-        lines.append(
-            words("import_lists", names=words.joined([*names[:MOST_SHOWN], *["…"] * bool(names[MOST_SHOWN:])]))
-        )
-    if _is_a_note(written[0]):  # a short file in another encoding can pass for UTF-8, and only its owner can tell
-        lines.append(words("import_begins", text=shortened(written[0].text, 40)))
-    return lines
-
-
-async def _show_the_timed(work: Work, written: dict[int, Memory]) -> None:
-    words = work.words
-    coming = sorted((each.next_at, key) for key, each in written.items() if each.next_at)
-    if shown := await work.load(*(key for _, key in coming[:MOST_SHOWN])):
-        work.reply.say(words.listed([agenda.brief_line(each, words) for each in shown], len(coming)), *shown)
-    if timed := {key: each.proposals[0] for key, each in written.items() if each.proposals}:
-        lines = [agenda.proposed(each, words) for each in list(timed.values())[:MOST_SHOWN]]
-        work.reply.say(f"{words('import_proposes', n=len(timed))}\n{words.listed(lines, len(timed))}")
-        work.reply.offer(Accept(next(iter(timed))).button(words("button_accept_all", n=len(timed))))
 
 
 def _fitted(wanted: list[Memory], user: User, old: ZoneInfo, now: datetime) -> list[Memory]:

@@ -28,7 +28,7 @@ def by_the_library(data, clock):
             alarms = event.alarms
             alarms.set_local_timezone(clock.zone)
             coming = [at for each in alarms.times if (at := moment(each.trigger)) > now]
-            title = " ".join(str(event.get("SUMMARY", "")).split())
+            title = " ".join(str(event.get("SUMMARY", "")).split()) or "…"
             rings |= {(at, title) for at in coming or [moment(event.start, clock.hour)]}
     return sorted(each for each in rings if now < each[0] <= now + YEAR)
 

@@ -116,7 +116,7 @@ async def test_a_bad_file_names_the_line_and_imports_nothing(chat, tmp_path, goo
 async def test_files_that_are_not_exports_say_why(chat, tmp_path):
     path = tmp_path / "file.json"
     for content, complaint in [
-        (b"[]", "not a Kept export"),
+        (b"[]", "not from Kept's /export"),
         (json.dumps({"format": "kept-export", "version": archive.VERSION + 1}).encode(), "newer Kept"),
         (b"{\n" + "护照".encode("gbk"), "Line 2 is not UTF-8"),
         (b" " * (20 * 2**20 + 1), "20 MiB"),

@@ -2,11 +2,9 @@
 
 import re
 from dataclasses import replace
-from datetime import date
 
-from dateutil import parser
-
-from handlers.files.apps import timing
+from domain.recurrence import wall_clock
+from handlers.files.apps import timing, typed_dates
 from handlers.files.apps.items import Clock, Item, Items, Times, Why
 from understanding.text import fold, keep_case
 
@@ -49,11 +47,8 @@ def todo_txt(lines: list[str], name: str, clock: Clock) -> Items:
         kept = [each for each in words if not re.match(r"\+[^\W\d]|(?:due|t|rec|h|pri):", each)]
         text = " ".join(kept or words)
         times = _todo_times(tags, clock)
-        yield Item(text=text, key=f"todo {task.description}", on_list=next(iter(task.projects), name), times=times)
-
-
-def _day(said: str, clock: Clock) -> date:
-    return parser.parse(said, dayfirst=clock.day_first and not said[:4].isdecimal()).date()
+        on_list, notes = next(iter(task.projects), name), line if times.flaw else ""
+        yield Item(text=text, key=f"todo {task.description}", on_list=on_list, notes=notes, times=times)
 
 
 def _todo_times(tags: dict[str, str], clock: Clock) -> Times:
@@ -62,9 +57,13 @@ def _todo_times(tags: dict[str, str], clock: Clock) -> Times:
     if not (said or every):
         return Times()
     try:
-        dated = timing.on_day(_day(said, clock) if said else clock.now.astimezone(clock.zone).date(), clock)
+        start = typed_dates.exact(said, clock) if said else clock.now.astimezone(clock.zone)
     except (ValueError, OverflowError):
-        return timing.in_words(said or "", clock)
+        times = typed_dates.times_of(said or "", clock)
+        return replace(times, flaw=times.flaw or Why.REPEAT_UNREAD) if "rec" in tags else times
+    dated = timing.on_day(start.date(), clock)
+    if ":" in (said or ""):
+        dated = replace(dated, start=wall_clock(start, clock.zone) if start.tzinfo else start, is_all_day=False)
     if every and (every["unit"] != "b" or every["count"] in ("", "1")):
         rule = f"INTERVAL={every['count']};FREQ={_FREQUENCIES[every['unit']]}"
         dated = replace(dated, rule=rule, since_done=not every["strict"] and every["unit"] != "b")
@@ -81,34 +80,38 @@ def markdown(text: str, name: str, clock: Clock) -> Items:
     from markdown_it import MarkdownIt
 
     tokens = MarkdownIt().disable("code").parse(_FRONT_MATTER.sub("", text))
-    heading, above = name, list[str]()  # for each list item that is open, its key if it is a task
+    heading, is_new = "", False
+    above: list[str] = []  # for each list item that is open, its key if it is a task
     for before, token in zip([tokens[0], *tokens] if tokens else [], tokens, strict=False):
         if token.type == "list_item_open":
             above.append("")
         elif token.type == "list_item_close":
             above.pop()
         elif token.type == "inline" and before.type == "heading_open":
-            heading = token.content
+            heading, is_new = token.content, True
         elif token.type in ("inline", "fence", "html_block"):
             box, parent = _BOX.fullmatch(token.content) if above else None, next(filter(None, above), "")
             if box and box[1] in ("x", "X", "-"):
                 yield Why.CANCELLED if box[1] == "-" else Why.FINISHED
             elif box or parent:
                 words = box[2] if box else token.content
-                above[-1] = key = f"{'' if heading is name else heading}/{parent}/{words}"
-                yield _task(words, Item(text="", key=key, on_list=heading, parent=parent), clock)
+                above[-1] = key = f"{heading}/{parent}/{words}"
+                yield _task(words, Item(text="", key=key, on_list=heading or name, parent=parent), clock)
             else:
                 lines = token.content.splitlines() if token.type == "inline" else [token.content]
+                if is_new and lines:  # it may be all that says what the note is about
+                    lines[0] = f"{heading}: {lines[0]}"
                 yield from (Item(text=line, key=line.strip(), is_note=True) for line in lines if line.strip())
+            is_new = False
 
 
 def _task(words: str, item: Item, clock: Clock) -> Item:
     due, repeats = _DUE.search(words), _REPEATS.search(words)
     day = " ".join(filter(None, due.groups())) if due else ""
-    times = timing.in_words(
-        f"{repeats[1]} starting {day}" if repeats and day else repeats[1] if repeats else day, clock
-    )
-    if repeats and repeats[2]:
-        again = (replace(each, repeat=each.repeat and replace(each.repeat, since_done=True)) for each in times.triggers)
-        times = replace(times, triggers=tuple(again))
-    return replace(item, text=_OTHER_MARKS.sub("", _DUE.sub("", _REPEATS.sub("", words))), times=times)
+    times = typed_dates.times_of(" starting ".join(filter(None, [repeats and repeats[1], day])), clock)
+    if repeats and times.flaw:
+        times = replace(typed_dates.times_of(day, clock), flaw=Why.REPEAT_UNREAD)
+    elif repeats and repeats[2]:
+        times = typed_dates.since_done(times)
+    text = " ".join(_OTHER_MARKS.sub("", _DUE.sub("", _REPEATS.sub("", words))).split())
+    return replace(item, text=text or words, notes=words if times.flaw else "", times=times)

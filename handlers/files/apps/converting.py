@@ -28,14 +28,20 @@ from understanding.text import clean, in_parts
 class Converted:
     memories: list[Memory] = field(default_factory=list)
     remarks: Counter[Why] = field(default_factory=Counter)
+    flaws: dict[int, Why] = field(default_factory=dict)  # of the memories that did not come in whole
     repeated: int = 0
     own_lists: dict[int, int] = field(default_factory=dict)  # for a list in the file, the id of the user's own
 
 
 def convert(
-    found: Iterable[Item | Why], user_id: int, said: Evidence, clock: Clock, heads: Mapping[str, int]
+    found: Iterable[Item | Why],
+    user_id: int,
+    said: Evidence,
+    clock: Clock,
+    heads: Mapping[str, int],
+    known: Mapping[str, int],
 ) -> Converted:
-    """`heads` are the lists that the user has, by name."""
+    """`heads` are the lists and projects that the user has open, by name. `known` is all they have, by uid."""
     out, items = Converted(), dict[str, Item]()
     for each in found:
         if isinstance(each, Why):
@@ -44,23 +50,25 @@ def convert(
             out.repeated += 1
         elif clean(each.text):
             items[each.key] = replace(each, text=clean(each.text), notes=clean(each.notes))
-            out.remarks.update(filter(None, [each.times.flaw]))
     tops = {key: _top(item, items) for key, item in items.items()}
-    goals = {top for key, top in tops.items() if top != key}
+    goals, open_heads = {top for key, top in tops.items() if top != key}, {None, *heads.values()}
+    goals = {key for key in goals if known.get(uid_of_line(user_id, key)) in open_heads}  # or it takes no new steps
     ids: dict[str, int] = {}
     sizes: Counter[str] = Counter()
 
     def add(key: str, memory: Memory) -> int:
         ids[key] = len(out.memories) + 1
         out.memories.append(replace(memory, id=ids[key], uid=uid_of_line(user_id, key)))
+        if key in items and (flaw := items[key].times.flaw):
+            out.flaws[ids[key]] = flaw
         return ids[key]
 
     def list_for(name: str) -> int:
-        """A list that is full goes on in another."""
+        """It is known by its name, and begun afresh once closed. One that is full goes on in another."""
         name = shortened(clean(name), LONGEST_NAME - 4) or "…"
         sizes[name] += 1
         name += f" {n + 1}" if (n := (sizes[name] - 1) // MOST_OPEN) else ""
-        if (key := f"list {name}") not in ids:
+        if (key := f"list {said.message_key} {name}") not in ids:
             head = Memory(type=MemoryType.ACTION, text=name, evidence=(replace(said, quote=name),), emoji="📋")
             add(key, replace(head, gathers=Grouping.LIST))
             if own := next((own for other, own in heads.items() if names.is_the_same(name, other)), None):
@@ -76,7 +84,7 @@ def convert(
         elif key in goals:
             add(key, replace(_task(item, said, clock), gathers=Grouping.PROJECT))
         else:
-            head = ids[tops[key]] if tops[key] != key else None if item.is_event else list_for(item.on_list)
+            head = ids[tops[key]] if tops[key] in goals else None if item.is_event else list_for(item.on_list)
             add(key, replace(_task(item, said, clock), part_of=head))
     return out
 

@@ -30,6 +30,7 @@ class Why(StrEnum):
     OTHER_FILES = auto()
     DATE_UNREAD = auto()
     REPEAT_UNREAD = auto()
+    ZONE_UNREAD = auto()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """Google Keep and Google Tasks, as Takeout writes them."""
 
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import time
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -52,32 +52,37 @@ def _tasks(held: Json, name: str, clock: Clock) -> Items:
     on_list = str(held.get("title") or name)
     series = {each["id"]: each for each in held.get("recurrences", ()) if str(each.get("stopped")).lower() != "true"}
     tasks = held.get("items", ())
-    for key, each in series.items():
-        latest = max(
-            (_dated(task, clock) for task in tasks if task.get("task_recurrence_id") == key), key=_start, default=None
-        )
-        yield Item(text=str(each.get("title") or "…"), key=key, on_list=on_list, times=_repeating(each, latest, clock))
+    latest: dict[str, Dated] = {}
+    waiting: dict[str, Json] = {}
     for task in tasks:
-        if task.get("deleted"):
-            yield Why.CANCELLED
-        elif task.get("status") == "completed":
-            yield Why.FINISHED
-        elif task.get("task_recurrence_id") not in series and (
-            title := str(task.get("title") or task.get("notes") or "")
-        ):
-            dated = _dated(task, clock)
-            yield Item(
-                text=title,
-                key=str(task.get("id") or f"{on_list}/{title}"),
-                notes=str(task.get("notes") or ""),
-                on_list=on_list,
-                parent=str(task.get("parent") or ""),
-                times=timing.times_of(dated, clock) if dated else Times(),
-            )
+        try:
+            key, dated = task.get("task_recurrence_id"), _dated(task, clock)
+            if dated and (key not in latest or dated.start > latest[key].start):
+                latest[key] = dated
+            if task.get("deleted") or task.get("status") == "completed":
+                yield Why.CANCELLED if task.get("deleted") else Why.FINISHED
+            elif key in series:
+                waiting[key] = task
+            elif task.get("title") or task.get("notes"):
+                yield _task(task, on_list, timing.times_of(dated, clock) if dated else Times())
+        except _FAULTS:
+            yield Why.UNREADABLE
+    for key, each in series.items():
+        times = _repeating(each, latest.get(key), clock)
+        if times.triggers or times.flaw or key in waiting:
+            yield _task(waiting.get(key, {}) | each, on_list, times)
 
 
-def _start(dated: Dated | None) -> datetime:
-    return dated.start if dated else datetime.min
+def _task(task: Json, on_list: str, times: Times) -> Item:
+    title = str(task.get("title") or task.get("notes") or "…")
+    return Item(
+        text=title,
+        key=str(task.get("id") or f"{on_list}/{title}"),
+        notes=str(task.get("notes") or ""),
+        on_list=on_list,
+        parent=str(task.get("parent") or ""),
+        times=times,
+    )
 
 
 def _dated(task: Json, clock: Clock) -> Dated | None:

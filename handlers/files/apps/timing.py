@@ -8,21 +8,19 @@ from zoneinfo import ZoneInfo
 from dateutil.parser import isoparse
 
 from domain import calendar_rules
+from domain.calendar_rules import WEEKDAYS
 from domain.memory import Trigger, TriggerKind
 from domain.recurrence import LAST_YEAR, Repeat, Unit, firings, instant, next_firing, wall_clock
 from handlers.files.apps.items import Clock, Times, Why
-from understanding.text import blank, fold
-from understanding.when.date_order import dates_read
+from understanding.when.phrase import on_date
 from understanding.when.resolve import SHORTEST_REPEAT, resolve
-from understanding.when.scan import find
 
-MOST_ALARMS, MOST_TIMES, MOST_COUNTED, MOST_SKIPPED = 5, 48, 50_000, 1000
+MOST_ALARMS, MOST_TIMES, MOST_COUNTED, MOST_SKIPPED = 10, 48, 50_000, 1000
 COMPARED = 40  # days, of a rule and of Kept's own form of it
-LONGEST_LEAD, SURELY_LAST_YEARS = timedelta(days=366), timedelta(days=270)
-WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+LONGEST_LEAD = timedelta(days=366)
 _UNITS = {"DAILY": Unit.DAY, "WEEKLY": Unit.WEEK, "MONTHLY": Unit.MONTH, "YEARLY": Unit.YEAR}
 _STEPS = {"HOURLY": Unit.HOUR, "MINUTELY": Unit.MINUTE}
-_LONG_AGO = datetime(1980, 1, 1, tzinfo=UTC)
+LONG_AGO = datetime(1980, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +29,7 @@ class Dated:
     zone: ZoneInfo
     is_pinned: bool = False  # a repeat stays on that clock when the user travels
     is_all_day: bool = False
+    is_event: bool = False
     length: timedelta = timedelta()
     alarms: tuple[timedelta, ...] = ()  # from its start; negative is before it
     rule: str = ""
@@ -51,7 +50,15 @@ def times_of(dated: Dated, clock: Clock) -> Times:
         triggers = _repeating(dated, clock) if dated.rule else _once(dated, clock)
     except (ValueError, KeyError, OverflowError):
         return replace(times_of(replace(dated, rule=""), clock), flaw=Why.REPEAT_UNREAD)
-    return Times(triggers=triggers, was_due=None if triggers else max(_plain_ring(dated, clock), _LONG_AGO))
+    today = wall_clock(clock.now, clock.zone).date()
+    if not triggers and dated.is_all_day and not dated.is_event and dated.start.date() == today:  # not yet overdue
+        triggers = resolve(replace(on_date(today), default_hour=clock.hour), clock.now, clock.zone).triggers
+    return Times(triggers=triggers, was_due=None if triggers else max(_plain_ring(dated, clock), LONG_AGO))
+
+
+def last_of(dated: Dated, clock: Clock) -> datetime | None:
+    """When its rule ends, on the wall clock. Raises ValueError or KeyError for one that Kept cannot follow."""
+    return _repeat(dated, clock).until
 
 
 def _plain_ring(dated: Dated, clock: Clock) -> datetime:
@@ -67,7 +74,8 @@ def _once(dated: Dated, clock: Clock) -> tuple[Trigger, ...]:
     def alarm(offset: timedelta) -> Trigger:
         ring = instant(dated.start + offset, dated.zone) if dated.is_all_day else start + offset
         if offset < timedelta():
-            return replace(plain, next_at=ring, event_at=start, lead=start - ring)
+            event_at = _plain_ring(dated, clock)
+            return replace(plain, next_at=ring, event_at=event_at, lead=event_at - ring)
         return replace(plain, next_at=ring, named=bool(offset) or plain.named)
 
     coming = tuple(each for each in map(alarm, dated.alarms) if each.next_at and each.next_at > clock.now)
@@ -97,13 +105,15 @@ def _repeating(dated: Dated, clock: Clock) -> tuple[Trigger, ...]:
 
 def _ringing(repeat: Repeat, offset: timedelta | None, dated: Dated, clock: Clock) -> Repeat:
     """An alarm that is due on a later day than its event rings with the event."""
+    times, lead = (clock.hour,) if dated.is_all_day and repeat.times else repeat.times, timedelta()
     if offset is not None and offset < timedelta():
-        return replace(repeat, lead=-offset)
-    later = [datetime.combine(dated.start, at) + (offset or timedelta()) for at in repeat.times]
-    is_usable = offset is not None and all(each.date() == dated.start.date() for each in later)
-    times = tuple(each.time() for each in later) if is_usable else (clock.hour,) if dated.is_all_day else repeat.times
+        lead = (datetime.combine(dated.start, clock.hour) - dated.start if dated.is_all_day else timedelta()) - offset
+    elif offset is not None:
+        later = [datetime.combine(dated.start, at) + offset for at in repeat.times]
+        if all(each.date() == dated.start.date() for each in later):
+            times = tuple(each.time() for each in later)
     is_moved = repeat.until and times != repeat.times
-    return replace(repeat, times=times, until=_end_of_its_last_day(repeat) if is_moved else repeat.until)
+    return replace(repeat, times=times, lead=lead, until=_end_of_its_last_day(repeat) if is_moved else repeat.until)
 
 
 def _end_of_its_last_day(repeat: Repeat) -> datetime:
@@ -118,7 +128,7 @@ def _numbers(parts: dict[str, str], name: str) -> tuple[int, ...]:
 def _repeat(dated: Dated, clock: Clock) -> Repeat:
     """Raises ValueError or KeyError for a rule that Kept cannot follow."""
     parts, start = calendar_rules.parts_of(dated.rule), dated.start
-    if any(name.startswith(("TT_", "RSCALE")) for name in parts):
+    if any(name not in calendar_rules.PARTS and not name.startswith("X-") for name in parts):
         raise ValueError
     if parts["FREQ"] in _STEPS:
         repeat = Repeat(unit=_STEPS[parts["FREQ"]], start=start, interval=int(parts.get("INTERVAL", 1)))
@@ -136,7 +146,7 @@ def _repeat(dated: Dated, clock: Clock) -> Repeat:
     if repeat.rule and start.date() < yesterday:  # it is followed from its start each time
         start_anew = next(day for day in calendar_rules.days(repeat.rule, start.date()) if day >= yesterday)
         return replace(repeat, start=datetime.combine(start_anew, time.min))
-    return repeat if repeat.start.year > _LONG_AGO.year else _begun_lately(repeat, clock)
+    return repeat if repeat.start.year > LONG_AGO.year else _begun_lately(repeat, clock)
 
 
 def _begun_lately(repeat: Repeat, clock: Clock) -> Repeat:
@@ -188,20 +198,3 @@ def _until(parts: dict[str, str], repeat: Repeat, dated: Dated) -> datetime | No
     moments = (wall for day in days for at in repeat.times if (wall := datetime.combine(day, at)) >= dated.start)
     last = next(islice(moments, count - 1, None), None)
     return last if last and last.year < LAST_YEAR else None
-
-
-def in_words(text: str, clock: Clock) -> Times:
-    """A date or a repeat as it was typed into the other app."""
-    with dates_read(day_first=clock.day_first):
-        found = find(text, bare=True)
-    if found is None or any(map(str.isdigit, blank(fold(text), list(found.spans)))):
-        return Times(flaw=Why.DATE_UNREAD if text.strip() else None)
-    when = replace(found.when, default_hour=clock.hour)
-    timing = resolve(when, clock.now, clock.zone)
-    # An app leaves out the year while it is this one, so 5 March, read on 10 March, is overdue.
-    is_last_years = when.month and not (when.year or when.repeats) and timing.first
-    if timing.first and not (is_last_years and timing.first - clock.now > SURELY_LAST_YEARS):
-        return Times(triggers=timing.triggers)
-    was_due = resolve(when, _LONG_AGO if when.year else clock.now - LONGEST_LEAD, clock.zone).first
-    is_dated = bool(when.monthdays) and not when.repeats
-    return Times(was_due=was_due if is_dated else clock.now) if was_due else Times(flaw=Why.DATE_UNREAD)
