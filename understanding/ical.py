@@ -29,19 +29,31 @@ class NotACalendar(Exception):
 
 def components_in(text: str) -> Iterator[tuple[str, Component]]:
     """Each event, to-do and journal entry, with the name of its calendar. Raises NotACalendar."""
-    import x_wr_timezone
-    from icalendar import Calendar
+    from icalendar import Alarm, Calendar, Journal, Todo
+
+    # As the library has it for events: one damaged line does not refuse the whole file.
+    Alarm.ignore_exceptions = Journal.ignore_exceptions = Todo.ignore_exceptions = True
 
     if not ((begins := _BEGINS.search(text)) and (whole := _WHOLE.match(text, begins.start()))):
         raise NotACalendar
     data = _with_own_zone_names(_FOLD.sub("", whole[0])).encode()
     try:
-        calendars = [x_wr_timezone.to_standard(each) for each in Calendar.from_ical(data, multiple=True)]
-    except Exception:  # the libraries raise many kinds, and quote the file in them
+        calendars = Calendar.from_ical(data, multiple=True)
+    except Exception:  # the library raises many kinds, and quotes the file in them
         raise NotACalendar from None
-    for calendar in calendars:
+    for calendar in map(_in_its_zone, calendars):
         name = text_of(calendar, "X-WR-CALNAME")
         yield from ((name, each) for each in calendar.subcomponents if each.name in ("VEVENT", "VTODO", "VJOURNAL"))
+
+
+def _in_its_zone(calendar: Component) -> Component:
+    """Google names one zone for the whole calendar. If that cannot be applied, each time stands as it is written."""
+    import x_wr_timezone
+
+    try:
+        return x_wr_timezone.to_standard(calendar)
+    except Exception:
+        return calendar
 
 
 def _with_own_zone_names(text: str) -> str:

@@ -1,7 +1,6 @@
 """When a calendar should ring, by an independent library, and when its import would."""
 
 from datetime import UTC, datetime, time, timedelta
-from itertools import takewhile
 
 import recurring_ical_events
 from icalendar import Calendar
@@ -33,18 +32,19 @@ def by_the_library(data, clock):
     return sorted(each for each in rings if now < each[0] <= now + YEAR)
 
 
-def by_kept(data, clock):
-    def firings(trigger):
-        while trigger.next_at:
-            yield trigger.next_at.astimezone(UTC)
-            trigger = advanced(trigger, clock.zone, after=trigger.next_at)
+def firings(trigger, clock, within):
+    while trigger.next_at and trigger.next_at <= clock.now + within:
+        yield trigger.next_at.astimezone(UTC)
+        trigger = advanced(trigger, clock.zone, after=trigger.next_at)
 
+
+def by_kept(data, clock):
     events = [each for each in contents_of("calendar.ics", data, clock) if isinstance(each, Item) and each.is_event]
     return sorted(
         {
             (at, " ".join(event.text.split()))
             for event in events
             for trigger in event.times.triggers
-            for at in takewhile(lambda at: at <= clock.now + YEAR, firings(trigger))
+            for at in firings(trigger, clock, YEAR)
         }
     )

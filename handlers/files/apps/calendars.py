@@ -179,4 +179,9 @@ class _Reader:
         )
         flaws = [times.flaw for times in found if times.flaw] + [Why.REPEAT_UNREAD] * (len(triggers) > MOST_TRIGGERS)
         was_due = None if triggers else next((times.was_due for times in found), self._clock.now)
-        return Times(triggers=tuple(triggers[:MOST_TRIGGERS]), was_due=was_due, flaw=next(iter(flaws), None))
+        return Times(
+            triggers=tuple(triggers[:MOST_TRIGGERS]),
+            was_due=was_due,
+            flaw=next(iter(flaws), None),
+            is_several=sum(bool(times.triggers) for times in found) > 1,
+        )

@@ -108,8 +108,9 @@ def _task(item: Item, said: Evidence, clock: Clock) -> Memory:
     elif not triggers and names.is_shopping(item.on_list):
         shops = names.shops_for(text, item.on_list)
         triggers = tuple(Trigger(kind=TriggerKind.LOCATION, words=shop, implied=True) for shop in shops)
+    repeats = item.times.is_several or any(each.repeat for each in triggers)
     return Memory(
-        type=MemoryType.RECURRING if any(each.repeat for each in triggers) else MemoryType.ACTION,
+        type=MemoryType.RECURRING if repeats else MemoryType.ACTION,
         text=text,
         evidence=(replace(said, quote=f"{item.text}\n{item.notes}".strip()[: 2 * LONGEST_TEXT]),),
         triggers=triggers,

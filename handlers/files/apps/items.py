@@ -38,6 +38,7 @@ class Times:
     triggers: tuple[Trigger, ...] = ()
     was_due: datetime | None = None  # if it has gone by
     flaw: Why | None = None
+    is_several: bool = False  # its triggers are for several occurrences, so that Done on one leaves the rest
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -140,6 +140,7 @@ def _repeat(dated: Dated, clock: Clock) -> Repeat:
         if len(times) > MOST_TIMES or not calendar_rules.ever_comes(calendar_rules.of_days(parts), start.date()):
             raise ValueError
         repeat = replace(_by_days(parts, start.date()), times=times)
+        repeat = replace(repeat, start=start) if times[0] < start.time() else repeat
     yesterday = wall_clock(clock.now, dated.zone).date() - timedelta(days=1)
     skipped = tuple(sorted({day for day in dated.skipped if day >= yesterday})[:MOST_SKIPPED])
     repeat = replace(repeat, until=_until(parts, repeat, dated), skipped=skipped, since_done=dated.since_done)
