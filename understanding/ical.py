@@ -15,8 +15,8 @@ from understanding.text import clean
 MOST_BOOKINGS, MOST_PEOPLE, LONGEST_TITLE = 3000, 30, 200
 LOOKS_AHEAD = timedelta(days=400)
 _BEGINS, _WHOLE = re.compile(r"(?im)^BEGIN:VCALENDAR"), re.compile(r"(?ims).*^END:VCALENDAR")
-_FOLD = re.compile(r"\r?\n[ \t]")
-_ZONE = re.compile(r"(?im)^BEGIN:VTIMEZONE\r?\n(?:(?!(?:BEGIN|END):VTIMEZONE).*\n)*END:VTIMEZONE\r?\n")
+_FOLD, _LINE_END = re.compile(r"\n[ \t]"), re.compile(r"(?<![ \t])[ \t]*\n+")
+_ZONE = re.compile(r"(?im)^BEGIN:VTIMEZONE\n(?:(?!(?:BEGIN|END):VTIMEZONE).*\n)*END:VTIMEZONE\n")
 _ZONE_NAME, _ZONE_USED = re.compile(r"(?im)^TZID:(.*\S)"), re.compile(r'(?i);TZID=(?:"([^"\n]*)"|([^";:\n]*))')
 _zone_names = cache(available_timezones)
 
@@ -34,9 +34,10 @@ def components_in(text: str) -> Iterator[tuple[str, Component]]:
     # As the library has it for events: one damaged line does not refuse the whole file.
     Alarm.ignore_exceptions = Journal.ignore_exceptions = Todo.ignore_exceptions = True
 
+    text = _LINE_END.sub("\n", _FOLD.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
     if not ((begins := _BEGINS.search(text)) and (whole := _WHOLE.match(text, begins.start()))):
         raise NotACalendar
-    data = _with_own_zone_names(_FOLD.sub("", whole[0])).encode()
+    data = _with_own_zone_names(whole[0]).encode()
     try:
         calendars = Calendar.from_ical(data, multiple=True)
     except Exception:  # the library raises many kinds, and quotes the file in them

@@ -39,9 +39,13 @@ def is_known(name: str) -> bool:
 
 def contents_of(name: str, data: bytes, clock: Clock) -> Contents:
     """Raises BadFile."""
+    if not _LINE.search(data):
+        raise BadFile("import_empty")
     found = _unzipped(data, clock) if data.startswith(b"PK\x03\x04") and is_known(name) else _one(name, data, clock)
     if isinstance(found, list) and len(found) > MOST_MEMORIES:
         raise _too_many(MOST_MEMORIES)
+    if found == []:
+        raise BadFile("import_empty")
     return found
 
 

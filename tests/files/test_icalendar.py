@@ -180,6 +180,12 @@ def test_what_cannot_be_followed_rings_once_and_is_marked(lines, flaw):
     assert (rings(item.times), item.times.flaw) == (["03-12 09:00"], flaw)
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r", "  \r\n"])
+def test_a_calendar_reads_the_same_from_an_editor(line_end):
+    text = calendar(*SERIES["moved"])
+    assert read("a.ics", "\ufeff" + text.replace("\r\n", line_end)) == read("a.ics", text)
+
+
 def test_a_calendar_that_was_cut_off_is_refused():
     with pytest.raises(BadFile) as bad:
         read("a.ics", calendar(event("It", "DTSTART:20270312T090000"))[:-20])

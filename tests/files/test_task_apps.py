@@ -116,6 +116,18 @@ def test_markdown():
     assert left_out(found) == [Why.CANCELLED, Why.FINISHED]
 
 
+def test_boxes_as_people_type_them():
+    found = read("a.txt", "- [x] Sand\n-\xa0[\xa0]\xa0Paint\n\u3000\u3000-[]买刷子\n\n- [x](https://example.org)")
+    assert outline(found) == {"Paint": ("a",), "买刷子": ("Paint",), "[x](https://example.org)": ("",)}
+
+
+@pytest.mark.parametrize(
+    "rows", ["TYPE,CONTENT,PRIORITY\ntask,Oil, water,2", "TYPE;CONTENT;PRIORITY;\ntask;Oil; water;2"]
+)
+def test_a_comma_that_is_not_in_quotes_stays_in_its_task(rows):
+    assert list(items(read("a.csv", rows))) == ["Oil, water"]
+
+
 def test_the_same_words_in_two_files_of_a_backup_are_two_tasks():
     task = "TYPE,CONTENT,INDENT\ntask,Review,1\ntask,Print it,2"
     home, print_home, work, print_work = read("backup.zip", zipped({"Home [1].csv": task, "Work [2].csv": task}))
@@ -145,7 +157,8 @@ def test_a_table_reads_the_same_however_it_was_saved(text, save):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("todo.txt", TODO_TXT), ("a.md", MARKDOWN), ("Tasks.json", json.dumps(TASKS, indent=1))]
+    ("name", "text"),
+    [("todo.txt", TODO_TXT), ("a.md", f"---\ntags: x\n---\n{MARKDOWN}"), ("Tasks.json", json.dumps(TASKS, indent=1))],
 )
 def test_a_list_reads_the_same_from_windows(name, text):
     assert read(name, "\ufeff" + text.replace("\n", "\r\n")) == read(name, text)
@@ -161,8 +174,9 @@ def test_a_list_reads_the_same_from_windows(name, text):
         ("a.zip", zipped({"a.docx": "figs"}), "import_unknown_kind"),
         ("a.xlsx", zipped({"a.txt": "figs"}), "import_unknown_kind"),
         ("a.html", "<p>figs</p>", "import_unknown_kind"),
+        ("a.csv", "TYPE,CONTENT\n", "import_empty"),
     ],
-    ids=["other columns", "UTF-16", "GBK", "zip cut off", "zip of others", "workbook", "page"],
+    ids=["other columns", "UTF-16", "GBK", "zip cut off", "zip of others", "workbook", "page", "only a header"],
 )
 def test_a_refusal_names_its_cause(name, content, key):
     with pytest.raises(BadFile) as bad:

@@ -18,9 +18,11 @@ _FREQUENCIES = {
     "m": "MONTHLY",
     "y": "YEARLY",
 }
-_FRONT_MATTER = re.compile(r"(?s)\A\s*---\r?\n.*?\n---[ \t]*(?:\r?\n|\Z)")
+_FRONT_MATTER = re.compile(r"(?s)\A\s*---[ \t]*\n.*?\n---[ \t]*(?:\n|\Z)")
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _BOX = re.compile(r"(?s)\[(.?)\]\s+(.+)")
-_HAS_A_BOX = re.compile(r"(?m)^\s*(?:[-*+]|\d+[.)])\s+\[[ xX]?\]\s")
+# As people type it, too: with no space around it, or a wide one.
+_TYPED_BOX = re.compile(r"(?m)^([^\S\n]*)([-*+]|\d+[.)])[^\S\n]*\[([xX-]|[^\S\n]?)\](?![(\[])[^\S\n]*")
 # As the Tasks plugin of Obsidian writes them.
 _DUE = re.compile(r"(?:📅|⏳|\bdue::?)\ufe0f?\s*(\d{4}[-/.]\d\d?[-/.]\d\d?)(?: (\d\d?:\d\d))?")
 _REPEATS = re.compile(r"🔁\ufe0f?\s*([\w\s,!]+?)(\s+when done)?\s*(?=[^\w\s,!]|$)")
@@ -72,13 +74,16 @@ def _todo_times(tags: dict[str, str], clock: Clock) -> Times:
 
 
 def has_checklist(text: str) -> bool:
-    return _HAS_A_BOX.search(text) is not None
+    return _TYPED_BOX.search(text) is not None
 
 
 def markdown(text: str, name: str, clock: Clock) -> Items:
     """A heading names a list. What is no checkbox is a note, or under one a step of it."""
     from markdown_it import MarkdownIt
 
+    text = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")
+    text = _BLANK_LINES.sub("\n\n", text)  # the library holds much for each line
+    text = _TYPED_BOX.sub(lambda box: f"{keep_case(box[1])}{box[2]} [{box[3].strip() or ' '}] ", text)
     tokens = MarkdownIt().disable("code").parse(_FRONT_MATTER.sub("", text))
     heading, is_new = "", False
     above: list[str] = []  # for each list item that is open, its key if it is a task

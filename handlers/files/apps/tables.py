@@ -18,7 +18,6 @@ Row = dict[str, str]
 class Table:
     header: list[str]  # folded
     rows: Iterator[list[str]]
-    separator: str
 
     def by_name(self, cells: list[str]) -> Row:
         return {name: cell.strip() for name, cell in zip(self.header, cells, strict=False) if cell.strip()}
@@ -30,7 +29,7 @@ def with_columns(text: str, columns: frozenset[str]) -> Table | None:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         for first in islice(rows, HEADER_WITHIN):
             if columns.issubset(header := _names(first)):
-                return Table(header, (row for row in rows if _names(row[:3]) != header[:3]), separator)
+                return Table(header, (row for row in rows if _names(row[:3]) != header[:3]))
     return None
 
 

@@ -11,6 +11,7 @@ from domain.recurrence import wall_clock
 from handlers.files.apps import timing
 from handlers.files.apps.items import Clock, Item, Items, Times, Why
 from handlers.files.apps.timing import Dated
+from understanding.text import fold
 from understanding.when.zones import zone_named
 
 Json = dict[str, Any]
@@ -59,7 +60,7 @@ def _tasks(held: Json, name: str, clock: Clock) -> Items:
             key, dated = task.get("task_recurrence_id"), _dated(task, clock)
             if dated and (key not in latest or dated.start > latest[key].start):
                 latest[key] = dated
-            if task.get("deleted") or task.get("status") == "completed":
+            if task.get("deleted") or fold(str(task.get("status"))).strip() == "completed":
                 yield Why.CANCELLED if task.get("deleted") else Why.FINISHED
             elif key in series:
                 waiting[key] = task
@@ -108,7 +109,7 @@ def _repeating(series: Json, latest: Dated | None, clock: Clock) -> Times:
             raise ValueError  # such as "the second Tuesday", in a form that Google does not publish
         days = ",".join(each[:2].upper() for each in interval[unit].get("day_of_week", ()))
         end = schedule.get("end_condition", {}).get("date_boundary", "")[:10].replace("-", "")
-        rule = f"FREQ={unit};INTERVAL={interval.get('interval_multiplier', 1)};BYDAY={days};UNTIL={end}"
+        rule = f"FREQ={unit};INTERVAL={int(interval.get('interval_multiplier') or 1)};BYDAY={days};UNTIL={end}"
         first = latest or timing.on_day(wall_clock(isoparse(schedule["first_instance_date"]), zone).date(), clock)
         return timing.times_of(replace(first, rule=rule), clock)
     except _FAULTS:

@@ -53,10 +53,11 @@ def read(table: Table, name: str, clock: Clock) -> Items:
 def _mended(cells: list[str], table: Table) -> list[str]:
     """Templates are written by hand, with commas in a task that is not in quotes."""
     at = table.header.index("content")
-    if table.header[at + 1 : at + 2] != ["priority"]:
+    if table.header[at + 1 : at + 2] != ["priority"] or len(cells) <= at + 1:
         return cells
-    while len(cells) > len(table.header) and cells[at + 1].strip() and number_in(cells[at + 1]) is None:
-        cells = [*cells[:at], f"{cells[at]}{table.separator} {cells[at + 1]}", *cells[at + 2 :]]
+    named = sum(map(bool, table.header))  # a spreadsheet pads the header to the longest row
+    while len(cells) > named and cells[at + 1].strip() and number_in(cells[at + 1]) is None:
+        cells = [*cells[:at], f"{cells[at]}, {cells[at + 1].strip()}", *cells[at + 2 :]]
     return cells
 
 
