@@ -19,11 +19,14 @@ def start_of(now: datetime, zone: ZoneInfo, days_ahead: int = 0) -> datetime:
 
 
 def between(memories: Iterable[Memory], start: datetime, end: datetime, zone: ZoneInfo) -> list[Due]:
-    """Each memory that is due in that time, at its first moment in it. A warning stands in only for its event."""
+    """Each memory that is due in that time, at its first moment in it. A warning stands in only for its event.
+
+    What is counted from a calendar's event stands at its own time, since that event has a line of its own.
+    """
     found = []
     for memory in (each for each in memories if not each.is_only_listed):
         rang = [memory.open.again_at or memory.open.due_at] if memory.open else []
-        events = [each.event_at for each in memory.triggers if each.event_at]
+        events = [each.event_at for each in memory.triggers if each.event_at and not each.words]
         coming = []
         for trigger in memory.triggers:
             lead = trigger.repeat.lead if trigger.repeat else timedelta()

@@ -47,4 +47,6 @@ def untied(step: Memory) -> Memory:
 
 
 def _on_its_own(trigger: Trigger) -> Trigger:
-    return replace(trigger, tie=None, booking=None) if trigger.kind is TriggerKind.TIME else trigger
+    if trigger.kind is TriggerKind.TIME and trigger.words:  # it was counted from a calendar's event
+        trigger = replace(trigger, booking=None, words="", event_at=None, lead=None)
+    return replace(trigger, tie=None) if trigger.kind is TriggerKind.TIME else trigger

@@ -116,7 +116,7 @@ def aged(memory: Memory, now: datetime) -> Memory:
 
 def answered(memory: Memory) -> Memory:
     """After Done or Skip on its open occurrence. A repeat goes on while it has a firing left."""
-    goes_on = any(trigger.next_at or trigger.kind is not TriggerKind.TIME for trigger in memory.triggers)
+    goes_on = any(each.next_at or each.words or each.kind is not TriggerKind.TIME for each in memory.triggers)
     if memory.repeats and goes_on:
         return replace(memory, open=None)
     return closed(memory, Status.DONE)

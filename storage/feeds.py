@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from domain.bookings import Feed
+from domain.memory import Booking
 from storage.database import Topic, touch
 from storage.shapes import dump, parse
 from storage.tables import FeedRow, first_in
@@ -15,6 +16,16 @@ def _feed(row: FeedRow) -> Feed:
 
 async def of(user_id: int) -> list[Feed]:
     return list(map(_feed, await FeedRow.filter(user_id=user_id).order_by("id")))
+
+
+async def bookings_of(user_id: int) -> list[Booking]:
+    """The soonest first, and once each though two calendars hold it."""
+    found = {each.key: each for feed in await of(user_id) for each in feed.bookings}
+    return sorted(found.values(), key=lambda each: each.starts_at)
+
+
+async def put_off(feed_id: int, until: datetime) -> None:
+    await FeedRow.filter(id=feed_id).update(fetch_at=until)
 
 
 async def save(user_id: int, feed: Feed) -> bool:

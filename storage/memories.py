@@ -203,7 +203,7 @@ async def proposing(message_key: str) -> list[int]:
 
 async def following_a_calendar(user_id: int) -> list[int]:
     """The ids of the live memories with a trigger that a calendar drives, or could."""
-    may = Q(kind__in=[TriggerKind.PERSON, TriggerKind.SEQUENCE]) | Q(detail__contains='"booking":')
+    may = Q(kind__in=[TriggerKind.PERSON, TriggerKind.SEQUENCE]) | Q(detail__contains='"tie":')
     rows = TriggerRow.filter(may, user_id=user_id, memory__status__in=list(LIVE))
     return sorted({key for (key,) in await rows.values_list("memory_id")})
 

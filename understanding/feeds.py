@@ -2,9 +2,12 @@
 
 import asyncio
 import socket
+import ssl
+import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
+from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import TYPE_CHECKING
 from urllib.request import getproxies, proxy_bypass
@@ -30,7 +33,7 @@ class FeedTrouble(Exception):
 
 
 def address_in(text: str) -> str | None:
-    found = _ADDRESS.fullmatch(keep_case(text).strip())
+    found = _ADDRESS.match(keep_case(text).strip())
     return f"{'http' if found['scheme'].lower() == 'http' else 'https'}://{found['rest']}" if found else None
 
 
@@ -42,6 +45,14 @@ def is_public(address: Address) -> bool:
         if inside or address.is_site_local or address.is_reserved:
             return inside is not None and is_public(inside)
     return address.is_global and not address.is_multicast
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Slow to load, so once and off the loop."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 class Calendars:
@@ -56,14 +67,11 @@ class Calendars:
         """Raises FeedTrouble."""
         import httpx
 
-        # Loading the certificates would hold up the loop. Unpacked, a small answer could be of any size.
-        headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
-        client = await asyncio.to_thread(httpx.AsyncClient, headers=headers, timeout=None)
         try:
-            async with client, asyncio.timeout(LONGEST_SECONDS):
+            async with asyncio.timeout(LONGEST_SECONDS):
                 url = httpx.URL(address)
                 for _ in range(MOST_REDIRECTS + 1):
-                    if isinstance(answer := await self._get(client, url), bytes):
+                    if isinstance(answer := await self._get(url), bytes):
                         return answer
                     url = answer
         except FeedTrouble:
@@ -72,34 +80,48 @@ class Calendars:
             raise FeedTrouble("no_answer") from None
         raise FeedTrouble("no_answer")
 
-    async def _get(self, client: "httpx.AsyncClient", url: "httpx.URL") -> "bytes | httpx.URL":
+    async def _get(self, url: "httpx.URL") -> "bytes | httpx.URL":
         """The body, or where it has moved to."""
-        named = {
-            "headers": {"Host": url.netloc.decode(), "Connection": "close"},
-            "extensions": {"sni_hostname": url.raw_host.decode()},
-        }
-        async with client.stream("GET", await self._checked(url), **named) as response:  # type: ignore[arg-type]
-            if response.has_redirect_location:
-                return url.join(response.headers["location"])
-            if response.status_code != 200:
-                raise FeedTrouble("refused", response.status_code)
-            body = bytearray()
-            async for chunk in response.aiter_raw():
-                body += chunk
-                if len(body) > LARGEST_BYTES:
-                    raise FeedTrouble("too_large")
-            return bytes(body)
+        import httpx
 
-    async def _checked(self, url: "httpx.URL") -> "httpx.URL":
-        """With the address that was checked in place of the name, which could be given another meanwhile."""
         host = url.raw_host.decode()
         if url.scheme not in ("http", "https") or not host:
             raise FeedTrouble("not_public")
+        checked, proxy = await self._checked(host), None if proxy_bypass(host) else getproxies().get(url.scheme)
+        transport = await asyncio.to_thread(lambda: httpx.AsyncHTTPTransport(proxy=proxy, verify=_certificates()))
+        # The address that was checked, since the name could be given another meanwhile. A proxy may need the name.
+        target = url if proxy else url.copy_with(host=checked)
+        headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", "Host": url.netloc.decode()}
+        async with (
+            httpx.AsyncClient(transport=transport, headers=headers, timeout=None) as client,
+            client.stream("GET", target, extensions={} if proxy else {"sni_hostname": host}) as response,
+        ):
+            if response.has_redirect_location:
+                return url.join(response.headers["location"])
+            if response.status_code != 200:
+                raise FeedTrouble("down" if response.status_code >= 500 else "refused", response.status_code)
+            return await _body(response)
+
+    async def _checked(self, host: str) -> str:
         if host in self._names:
-            return url
+            return host
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
         addresses = sorted((ip_address(each[4][0]) for each in found), key=lambda each: each.version)
-        if not all(is_public(each) or any(each in network for network in self._networks) for each in addresses):
+        if not all(map(self.may_reach, addresses)):
             raise FeedTrouble("not_public")
-        is_proxied = url.scheme in getproxies() and not proxy_bypass(host)  # a proxy may need the name
-        return url if is_proxied else url.copy_with(host=str(addresses[0]))
+        return str(addresses[0])
+
+    def may_reach(self, address: Address) -> bool:
+        return is_public(address) or any(address in network for network in self._networks)
+
+
+async def _body(response: "httpx.Response") -> bytes:
+    """Unpacked here, and only up to the limit: a small answer could hold any size."""
+    is_packed = response.headers.get("content-encoding", "").lower() == "gzip"
+    body, unpacker, received = bytearray(), zlib.decompressobj(wbits=31), 0
+    async for chunk in response.aiter_raw():
+        received += len(chunk)
+        body += unpacker.decompress(chunk, LARGEST_BYTES + 1 - len(body)) if is_packed else chunk
+        if max(received, len(body)) > LARGEST_BYTES:
+            raise FeedTrouble("too_large")
+    return bytes(body)

@@ -24,6 +24,11 @@ def _key(name: str) -> str:
     return _USUAL.get(bare, bare)
 
 
+def forms_of(name: str) -> tuple[str, ...]:
+    """Folded. A relative has several."""
+    return next((names for names in _FAMILY if _key(name) in names), (_key(name),))
+
+
 def names_in(words: str) -> list[str]:
     return [name.strip() for name in _SEVERAL.split(words) if name.strip()]
 

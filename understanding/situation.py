@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from domain.memory import Memory
+from domain.memory import Booking, Memory
 from domain.user import Asked
 
 STILL_TALKING = timedelta(hours=1)  # for how long "that one" is the thing in Kept's last reply
@@ -41,6 +41,7 @@ class Situation:
     last_ping_at: datetime | None = None
     question: OpenQuestion | None = None
     edits: tuple[tuple[str, str], ...] = ()  # for an edited message: the quote and label of each thing that it made
+    bookings: tuple[Booking, ...] = ()  # the user's calendar, which no language model is shown
 
     @property
     def today(self) -> date:

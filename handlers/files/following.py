@@ -1,7 +1,9 @@
 """/calendar add, list, refresh and remove. An address is a secret, and is never said back."""
 
+from datetime import timedelta
 from urllib.parse import urlsplit
 
+from domain import bookings
 from domain.bookings import Feed
 from domain.user import User
 from handlers.jobs import calendars
@@ -12,20 +14,43 @@ from handlers.wording import agenda
 from handlers.work import Result
 from storage import feeds, upkeep
 from understanding.feeds import FeedTrouble, address_in
-from understanding.text import fold, pattern
+from understanding.text import Match, blank, fold, pattern
 
 MOST_FEEDS, MOST_SHOWN = 5, 8
+COUNTED_AHEAD = timedelta(days=30)
+_OF_A_CALENDAR = pattern(r"webcals?://[!-~]+|https?://[!-~]+?(?:\.ics\b|/published/2/)[!-~]*")
+_ASKS_TO_FOLLOW = pattern(
+    r"(?:\b(?:please|add|follow|subscribe|sync|to|use|here|this|is|it|s|my|the|work|google|outlook|icloud|calendar)\b"
+    r"|帮我|请|添加|订阅|同步|[这是我的把加]|一下|工作|日历|地址|链接|[^\w\u3400-\u9fff])*"
+)
 _ORDER = pattern(
     r"(?s)(?:(?P<add>add|follow|添加|订阅)|(?P<list>list|列表)|(?P<remove>remove|delete|删除|移除)|(?P<refresh>refresh|刷新)"
     r"|(?P<add>)(?=<?(?:http|webcal)))\s*(?P<rest>.*)"
 )
 
 
+def as_a_command(text: str) -> str:
+    """An address that is pasted with no command would go to the reader, and be kept as a note."""
+    found = _OF_A_CALENDAR.search(folded := fold(text))
+    if found and not text.startswith("/") and _ASKS_TO_FOLLOW.fullmatch(blank(folded, [found.span()])):
+        return f"/calendar add {text[slice(*found.span())]}"
+    return text
+
+
 async def prepare(services: Services, user: User, argument: str) -> Job | None:
     """None if the words are about Kept's own feed."""
     if (order := _ORDER.fullmatch(fold(argument))) is None:
         return None
-    rest = argument[order.start("rest") :]
+    job = await _prepare(services, user, order, argument[order.start("rest") :])
+
+    async def scrubbed(turn: Turn) -> None:
+        await job(turn)
+        await upkeep.owe_scrub()  # an address passed through the inbox, or was removed
+
+    return job if order["list"] or order["refresh"] else scrubbed
+
+
+async def _prepare(services: Services, user: User, order: Match, rest: str) -> Job:
     if order["list"]:
         return _list
     if order["remove"]:
@@ -57,19 +82,18 @@ async def _fetch(services: Services, user: User, wanted: list[Feed]) -> Job:
             results.append((each, error))
 
     async def record(turn: Turn) -> None:
-        turn.reply.is_digest = True
+        turn.reply.is_digest, before = True, await feeds.of(turn.user.id)
         for feed, trouble in results:
             if trouble:
                 turn.result = Result.REJECTED
                 key = "feed_failing" if feed.id else "feed_not_added"
                 turn.reply.tell(key, name=feed.name, why=calendars.why(turn, trouble))
             elif await feeds.save(turn.user.id, feed):
-                coming = sum(each.ends_at > turn.now for each in feed.bookings)
+                coming = len(bookings.between(feed.bookings, turn.now, turn.now + COUNTED_AHEAD))
                 turn.reply.tell("feed_refreshed" if feed.id else "feed_added", name=feed.name, n=coming)
-        if moved := await calendar.follow(turn):
+        if moved := await calendar.follow(turn, before=before):
             lines = turn.words.listed([agenda.brief_line(each, turn.words) for each in moved[:MOST_SHOWN]], len(moved))
             turn.reply.say(f"{turn.words('feed_drives')}\n{lines}", *moved[:MOST_SHOWN])
-        await upkeep.owe_scrub()  # the address passed through the inbox
 
     return record
 
@@ -97,6 +121,5 @@ async def _remove(turn: Turn, which: str) -> None:
         await _list(turn)
         return
     await feeds.remove(turn.user.id, [each.id for each in doomed])
-    await upkeep.owe_scrub()
     turn.reply.tell("feed_removed", name=turn.words.joined([each.name for each in doomed]))
-    await calendar.follow(turn)
+    await calendar.follow(turn, before=held, is_removed=True)

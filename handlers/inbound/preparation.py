@@ -9,7 +9,7 @@ from domain.messages import Incoming, Location
 from domain.user import User
 from handlers.account import limits, private_mode, settings
 from handlers.answers import answering
-from handlers.files import importing
+from handlers.files import following, importing
 from handlers.files.media import transcript_of
 from handlers.inbound import buttons, conversation, documents, situation, slash_commands
 from handlers.memories import forgetting, message_edits
@@ -87,7 +87,7 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         return await documents.prepare_forward(services, user, event, sender[:LONGEST_NAME])
     if not text:
         return refusal("unsupported")
-    if command := slash_commands.parse(text):
+    if command := slash_commands.parse(following.as_a_command(text)):
         return (
             refusal("edited_command") if event.edited else await slash_commands.prepare(services, user, index, command)
         )

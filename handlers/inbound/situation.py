@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from domain import buttons
+from domain import bookings, buttons
 from domain.memory import ALL_TYPES, LIVE, SCANNED, Memory, MemoryType, Trigger
 from domain.messages import Incoming
 from domain.ranking import Scores
@@ -14,7 +14,7 @@ from handlers.search import recall
 from handlers.search.index import SearchIndex
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
-from storage import groups, memories, outbox
+from storage import feeds, groups, memories, outbox
 from understanding.groups import is_named_in
 from understanding.keywords import share_found
 from understanding.situation import OpenQuestion, Option, Situation, numbers_of
@@ -72,6 +72,7 @@ async def whole(user: User, index: SearchIndex, event: Incoming, vector: Scores 
         bare(user, event),
         memories=tuple(live.values()),
         schedules={memory.number or 0: _schedule(memory, words) for memory in live.values()},
+        bookings=tuple(await feeds.bookings_of(user.id)),
         replied_to=numbers(quoted),
         last_reply=numbers(focus),
         last_reply_at=dialogue.focus_at,
@@ -112,7 +113,7 @@ async def _groups(user: User, text: str) -> list[int]:
 
 def _schedule(memory: Memory, words: Words) -> str:
     rang = [words("rang_at", when=words.when(memory.open.due_at))] if memory.open else []
-    return "; ".join([*rang, *wording.trigger_lines(memory, words)])
+    return "; ".join([*rang, *wording.trigger_lines(bookings.unnamed(memory), words)])
 
 
 def _open(question: Question, live: dict[int, Memory], event: Incoming) -> OpenQuestion | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from dataclasses import replace
 from hashlib import sha256
 
@@ -17,12 +18,13 @@ from understanding.feeds import FeedTrouble
 
 log = logging.getLogger(__name__)
 TOLD_AFTER_FAILURES = 3
+_STAMP = re.compile(rb"\nDTSTAMP[:;][^\n]*")  # Google writes the time of the request there
 
 
 async def fetched(services: Services, user: User, feed: Feed) -> Feed:
     """Raises FeedTrouble."""
     data, now = await services.calendars.fetch(feed.url), services.clock()
-    digest = sha256(f"{now.date()} {user.zone_name}".encode() + data).hexdigest()
+    digest = sha256(f"{now.date()} {user.zone_name}".encode() + _STAMP.sub(b"", data)).hexdigest()
     feed = replace(feed, fetch_at=now + services.calendars.every, failures=0)
     if digest == feed.digest:
         return feed
@@ -43,24 +45,28 @@ async def refresh_next(services: Services) -> bool:
         return False
     user_id, feed = due
     # First, so that a calendar which kills the process is not fetched again at once.
-    feed, trouble = replace(feed, fetch_at=services.clock() + services.calendars.every), None
-    await services.database.transact(lambda: feeds.save(user_id, feed))
+    again_at, trouble = services.clock() + services.calendars.every, None
+    await services.database.transact(lambda: feeds.put_off(feed.id, again_at))
     if (owner := await users.get(user_id)) is None or owner.is_out:
         return True
     try:
-        new = await fetched(services, owner, feed)
+        feed = await fetched(services, owner, feed)
     except FeedTrouble as error:
         log.info("A calendar could not be fetched: %s", error.key)
-        new, trouble = replace(feed, failures=feed.failures + 1), error
+        trouble = error
 
     async def record() -> None:
         user = await users.lock(user_id)
-        if user is None or not (new == feed or await feeds.save(user_id, new)):
+        held = await feeds.of(user_id)  # afresh: the user may have removed or refreshed it meanwhile
+        if user is None or (old := next((each for each in held if each.id == feed.id), None)) is None:
             return
         work = Work(user, services.clock())
+        new = replace(old, failures=old.failures + 1) if trouble else feed
+        if (new.digest, new.failures) != (old.digest, old.failures):
+            await feeds.save(user_id, new)
         if trouble and new.failures == TOLD_AFTER_FAILURES:
             work.reply.tell("feed_failing", name=feed.name, why=why(work, trouble))
-        await calendar.follow(work)
+        await calendar.follow(work, before=held)
         work.reply.silent = user.quiet.hold(work.now.astimezone(user.zone).time())
         await work.finish()
 

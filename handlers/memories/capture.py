@@ -5,23 +5,22 @@ from datetime import timedelta
 from typing import Any
 
 from domain.buttons import Dismiss, OnMemory
-from domain.memory import Attachment, Booking, Evidence, Memory, Original, Sort, Status, Trigger
+from domain.memory import Attachment, Evidence, Memory, Original, Sort, Status, Trigger
 from domain.messages import Incoming
 from domain.user import Asked
 from handlers.account import limits
-from handlers.memories import fact_versions, groups, receipt
-from handlers.triggers import arming, calendar, people
+from handlers.memories import anchors, fact_versions, groups, receipt
+from handlers.triggers import arming, people
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Result, Work
 from storage import memories
-from understanding import bookings, commands, drafting
+from understanding import commands, drafting
 from understanding.commands import Fact, Keep
-from understanding.documents.proposing import counted_from
 from understanding.drafting import Draft
 from understanding.recall.subjects import same_value
 from understanding.text import fold
-from understanding.when.phrase import LEAD_FIELDS, When
+from understanding.when.phrase import When
 
 SAME_TIME = timedelta(minutes=1)
 
@@ -45,12 +44,13 @@ def attachment_of(event: Incoming) -> Attachment | None:
 
 
 async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None:
-    command, booking = await _counted_from_the_calendar(turn, command)
-    head = await groups.head_for(turn, command)
+    booked = await anchors.timed_by_the_calendar(turn, command)
+    command = booked.keep if booked else command
+    head = None if booked else await groups.head_for(turn, command)
     if head is None:
         command = _with_no_goal(command)
     draft, fact = drafted(turn, command), command.fact or Fact()
-    draft = replace(draft, memory=calendar.tied_to(booking, draft.memory)) if booking else draft
+    draft = booked.drafted(draft) if booked else draft
     draft = groups.joined(turn, draft, head, command) if head else draft
     new, rivals = draft.memory, await fact_versions.current(turn, draft.memory, fact.replaces)
     twins = await with_the_same_words(turn, new) + [old for old in rivals if same_value(old.text, new.text)]
@@ -78,24 +78,6 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
         turn.reply.tell("ask_end")
         turn.reply.offer(Dismiss().button(turn.words("button_no_end")))
         turn.reply.ask(Asked.END, memory=memory)
-
-
-async def _counted_from_the_calendar(turn: Turn, command: Keep) -> tuple[Keep, Booking | None]:
-    """ "An hour before my flight". A goal that the user told Kept of comes before their calendar."""
-    if command.tie and command.part_of and await groups.goal(turn, command.part_of, counts_from_it=True):
-        return command, None
-    is_ahead = command.tie is not None and command.tie.minutes < 0
-    plain = _with_no_goal(command) if is_ahead else command
-    if not plain.when or not all(each.lead and not each.repeats for each in plain.when):
-        return command, None
-    name = command.part_of.name if is_ahead and command.part_of else bookings.anchor_in(command.quote) or command.label
-    if (booking := await calendar.event_named(turn, name, plain.when[0])) is None:
-        return command, None
-    zone, has_time = turn.user.zone, not booking.is_all_day
-    when = tuple(
-        counted_from(booking.starts_at, each.only(LEAD_FIELDS), zone, has_time=has_time) for each in plain.when
-    )
-    return replace(plain, when=when, label=plain.label or booking.title), booking
 
 
 def _with_no_goal(step: Keep) -> Keep:

@@ -25,6 +25,8 @@ async def prepared(turn: Turn, memory: Memory, conditions: Sequence[Condition]) 
             triggers.append(trigger)
         elif trigger.kind is TriggerKind.LOCATION:
             triggers.append(await places.watch(turn, trigger))
+        elif trigger.booking or (follows is None and await calendar.holds(turn, trigger.words)):
+            triggers.append(trigger)  # a task that only shares the event's words is not what it follows
         elif linked := await sequences.link(turn, memory, trigger, follows):
             triggers.append(linked)
         else:

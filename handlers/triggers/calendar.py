@@ -1,132 +1,179 @@
 """The user's own calendar sets the time of what waits on one of its events, or on someone who is in one."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from domain import bookings, lifecycle
-from domain.memory import Booking, Memory, MemoryType, Trigger, TriggerKind
+from domain.bookings import Feed
+from domain.memory import Booking, Memory, MemoryType, Tie, Trigger, TriggerKind
 from handlers.triggers import people
 from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import feeds, memories
 from understanding import bookings as titles
+from understanding.bookings import ANY_TIME, Events
 from understanding.people import names_in
-from understanding.when.days import ImpossibleTime
-from understanding.when.period import Period
-from understanding.when.phrase import DAY_FIELDS, When
+from understanding.when.phrase import When
 
-LOOSELY_NAMED, LOOSELY_WITHIN = 0.5, timedelta(days=14)  # "after lunch" is not next month's lunch with the board
-MOST_ANSWERS = 3
+MOST_ANSWERS, MOST_TOLD = 3, 8
+REBOOKED_WITHIN = timedelta(days=2)
+ABOUT_TO_MEET = timedelta(hours=1)
 
 
-async def events(work: Work) -> list[Booking]:
-    """The soonest first, and once each though two calendars hold it."""
-    found = {each.key: each for feed in await feeds.of(work.user.id) for each in feed.bookings}
-    return sorted(found.values(), key=lambda each: each.starts_at)
+async def events(work: Work) -> Events:
+    return Events(await feeds.bookings_of(work.user.id), work.now, work.user.zone)
 
 
 async def between(work: Work, start: datetime, end: datetime) -> list[Booking]:
-    return bookings.between(await events(work), start, end)
-
-
-def _called(name: str, among: list[Booking]) -> list[Booking]:
-    fits = {title: titles.fit(name, each) for title, each in {(e.title, e.people): e for e in among}.items()}
-    return [each for each in among if fits[each.title, each.people]]
+    return bookings.between(await feeds.bookings_of(work.user.id), start, end)
 
 
 async def asked_about(work: Work, question: str) -> list[Booking]:
-    coming = [each for each in await events(work) if each.ends_at > work.now]
-    return _called(titles.asked_for(question), coming)[:MOST_ANSWERS]
+    return (await events(work)).called(titles.asked_for(question))[:MOST_ANSWERS]
 
 
-async def event_named(work: Work, name: str, when: When) -> Booking | None:
-    """The next of that name, on the day and at the time that were said, if any were."""
-    coming, zone = [each for each in await events(work) if each.starts_at > work.now], work.user.zone
-    try:
-        if when.has_day:
-            coming = bookings.between(coming, *Period(when.only(DAY_FIELDS)).bounds(work.words.today, zone))
-    except ImpossibleTime:
-        return None
-    fitting = (
-        each for each in _called(name, coming) if Period(when).fits_the_clock(each.starts_at.astimezone(zone).time())
-    )
-    return next(fitting, None)
+async def holds(work: Work, name: str) -> bool:
+    return bool((await events(work)).called(name))
 
 
-def tied_to(booking: Booking, memory: Memory) -> Memory:
-    held = replace(booking, people=())
-    return replace(
-        memory, triggers=tuple(replace(each, booking=held) if each.lead else each for each in memory.triggers)
-    )
+async def fitting(work: Work, trigger: Trigger, among: Events, when: When = ANY_TIME) -> list[Booking]:
+    """The events that the trigger's words could mean, the soonest first."""
+    if trigger.kind is not TriggerKind.PERSON:
+        return among.called(trigger.words, when)
+    names = {each for name in names_in(trigger.words) for each in await people.names_for(work.user.id, name)}
+    return among.shared_with(names, when)
 
 
-async def _next_for(work: Work, trigger: Trigger, among: list[Booking]) -> Booking | None:
-    zone, hour = work.user.zone, work.user.habits.default_hour
-    if trigger.kind is TriggerKind.PERSON:
-        names = {each for name in names_in(trigger.words) for each in await people.names_for(work.user.id, name)}
-        fitting = (each for each in among if any(titles.is_with(name, each) for name in names))
-    else:
-        soon = work.now + LOOSELY_WITHIN
-        called = _called(trigger.words, among)
-        fitting = (each for each in called if each.starts_at < soon or titles.fit(trigger.words, each) > LOOSELY_NAMED)
-    for each in fitting:
-        if bookings.ring_for(trigger, each, zone, hour) > work.now and lifecycle.counts_today(
-            trigger, zone, each.starts_at
-        ):
-            return each
-    return None
+@dataclass
+class _Following:
+    """One pass over what a calendar drives."""
 
+    work: Work
+    every: Sequence[Booking]
+    known: frozenset[str] = frozenset()  # the keys of the events that were there before
+    lost: dict[int, str] = field(default_factory=dict)  # by a memory's id, the title of the event that has gone
 
-async def _following(work: Work, memory: Memory, trigger: Trigger, among: list[Booking]) -> Trigger:
-    zone, hour, was = work.user.zone, work.user.habits.default_hour, trigger.booking
-    same = next((each for each in among if was and each.key == was.key), None)
-    if trigger.kind is TriggerKind.TIME:
-        if was is None or (same is None and was.ends_at <= work.now):
+    def __post_init__(self) -> None:
+        self._among = Events(self.every, self.work.now, self.work.user.zone)
+        self._by_key = {each.key: each for each in self.every}
+
+    def _ring(self, trigger: Trigger, booking: Booking) -> datetime:
+        return bookings.ring_for(trigger, booking, self.work.user.zone, self.work.user.habits.default_hour)
+
+    def _tied(self, trigger: Trigger, booking: Booking) -> Trigger:
+        earliest = min(self.work.now, trigger.next_at or self.work.now)  # what is due stays as late as it is
+        return bookings.tied(trigger, booking, self.work.user.zone, self.work.user.habits.default_hour, earliest)
+
+    async def followed(self, memory: Memory) -> Memory:
+        triggers, is_put_off = [], False
+        for old in memory.triggers:
+            is_once = old.kind is TriggerKind.TIME and not memory.repeats
+            new = self._with_its_event(memory, old) if is_once else await self._with_the_next(memory, old)
+            is_put_off |= is_once and bool(new.next_at and not old.next_at)
+            triggers.append(new)
+        return replace(memory, triggers=tuple(triggers), open=None if is_put_off else memory.open)
+
+    def _with_its_event(self, memory: Memory, trigger: Trigger) -> Trigger:
+        """It rings again if its event is put off. If that goes, it keeps its time."""
+        was = trigger.booking
+        same = self._by_key.get(was.key) if was else None
+        if not trigger.words or (was and not same and was.starts_at <= self.work.now):
             return trigger
-        # An airline may put a new event in the place of the old.
-        same = same or next(
-            (e for e in among if e.title == was.title and abs(e.starts_at - was.starts_at).days < 2), None
-        )
-        if same is None:
-            work.reply.say(work.words("booking_gone", title=was.title, label=wording.label(memory)), memory)
+        if (same := same or self._rebooked(trigger)) is None:
+            self.lost |= {memory.id: was.title} if was and trigger.next_at else {}
             return replace(trigger, booking=None)
-        is_to_ring = trigger.next_at or bookings.ring_for(trigger, same, zone, hour) > work.now
-        return (
-            bookings.tied(trigger, same, zone, hour, work.now)
-            if bookings.has_moved(was, same) and is_to_ring
-            else trigger
-        )
-    is_free = trigger in memory.conditions and trigger.armed and not trigger.follows and (was or not trigger.next_at)
-    if trigger.kind is TriggerKind.LOCATION or not is_free or memory.type is MemoryType.INTENT:
+        if (trigger.next_at and not (was and not bookings.has_moved(was, same))) or self._ring(
+            trigger, same
+        ) > self.work.now:
+            return self._tied(trigger, same)
         return trigger
-    if trigger.next_at and same and bookings.ring_for(trigger, same, zone, hour) <= work.now:
-        return bookings.tied(trigger, same, zone, hour, min(work.now, trigger.next_at))
-    if coming := await _next_for(work, trigger, among):
-        return bookings.tied(trigger, coming, zone, hour, work.now)
-    if was and trigger.next_at and trigger.kind is TriggerKind.SEQUENCE:
-        work.reply.say(work.words("booking_gone_waits", title=was.title, label=wording.label(memory)), memory)
-    return replace(trigger, booking=None, next_at=None)
+
+    def _rebooked(self, trigger: Trigger) -> Booking | None:
+        """An airline may put a new event in the place of the old."""
+        was = trigger.booking
+        if (at := was.starts_at if was else trigger.event_at or trigger.next_at) is None:
+            return None
+        alike = [*self._among.called(trigger.words), *(e for e in self._among.coming if was and e.title == was.title)]
+        new = [each for each in alike if each.key not in self.known and abs(each.starts_at - at) < REBOOKED_WITHIN]
+        return min(new, key=lambda each: abs(each.starts_at - at), default=None)
+
+    async def _with_the_next(self, memory: Memory, trigger: Trigger) -> Trigger:
+        was, now = trigger.booking, self.work.now
+        is_free = (
+            trigger.words
+            and trigger.armed
+            and not (trigger.follows or trigger.implied)
+            and (was or not trigger.next_at)
+        )
+        if trigger.kind is TriggerKind.LOCATION or not is_free or memory.type is MemoryType.INTENT:
+            return trigger
+        same = self._by_key.get(was.key) if was and trigger.next_at else None
+        is_that_one = trigger.kind is TriggerKind.SEQUENCE and not memory.repeats
+        if same and (is_that_one or self._ring(trigger, same) <= now):
+            moved_to = same.starts_at.astimezone(self.work.user.zone).date()
+            return self._tied(replace(trigger, on_day=trigger.on_day and moved_to), same)
+        if coming := next(
+            (e for e in await fitting(self.work, trigger, self._among) if self._counts(trigger, e)), None
+        ):
+            return self._tied(trigger, coming)
+        self.lost |= {memory.id: was.title} if was and trigger.next_at else {}
+        return replace(trigger, booking=None, next_at=None, event_at=None)
+
+    def _counts(self, trigger: Trigger, booking: Booking) -> bool:
+        """Not one that the user's own word has already set it off for."""
+        early = ABOUT_TO_MEET if trigger.kind is TriggerKind.PERSON else timedelta()
+        is_told = trigger.fired_at is not None and booking.starts_at <= trigger.fired_at + early
+        is_its_day = lifecycle.counts_today(trigger, self.work.user.zone, booking.starts_at)
+        return self._ring(trigger, booking) > self.work.now and is_its_day and not is_told
 
 
 async def with_its_events(work: Work, memory: Memory) -> Memory:
-    """For a memory that is being set."""
-    among = await events(work) if memory.conditions else []
-    return await _followed(work, memory, among) if among else memory
+    """For a memory that is being set or changed."""
+    memory = await _with_warnings_tied(work, memory)
+    every = await feeds.bookings_of(work.user.id) if memory.conditions else []
+    return await _Following(work, every, frozenset(each.key for each in every)).followed(memory) if every else memory
 
 
-async def _followed(work: Work, memory: Memory, among: list[Booking]) -> Memory:
-    triggers = tuple([await _following(work, memory, each, among) for each in memory.triggers])
-    is_put_off = any(
-        new.next_at and new.next_at > work.now and not old.next_at and new.lead
-        for old, new in zip(memory.triggers, triggers, strict=True)
-    )
-    return replace(memory, triggers=triggers, open=None if is_put_off else memory.open)
+async def _with_warnings_tied(work: Work, memory: Memory) -> Memory:
+    """Another warning of the same event follows it too."""
+    stored = await work.load(memory.id) if memory.id and any(each.lead for each in memory.triggers) else []
+    tied: dict[datetime | None, Trigger] = {
+        each.event_at: each for old in stored for each in old.triggers if each.booking and each.event_at
+    }
+
+    def like_the_first(trigger: Trigger) -> Trigger:
+        first = tied.get(trigger.event_at or trigger.next_at)
+        if trigger.booking or trigger.kind is not TriggerKind.TIME or not first:
+            return trigger
+        tie = (
+            first.tie
+            if first.lead == trigger.lead
+            else Tie(minutes=-(trigger.lead or timedelta()) // timedelta(minutes=1))
+        )
+        return replace(trigger, booking=first.booking, words=first.words, tie=tie)
+
+    return replace(memory, triggers=tuple(map(like_the_first, memory.triggers)))
 
 
-async def follow(work: Work) -> list[Memory]:
-    """After a calendar has changed, come or gone. Returns what now rings at another time."""
-    among, moved = await events(work), []
-    for memory in await work.load(*await memories.following_a_calendar(work.user.id)):
-        if (new := await _followed(work, memory, among)) != memory:
-            moved.append(await work.change(memory, new, undoable=False))
-    return [each for each in moved if any(trigger.booking for trigger in each.triggers)]
+async def follow(work: Work, *, before: Sequence[Feed], is_removed: bool = False) -> list[Memory]:
+    """After a calendar has changed, come or gone. Tells what has lost its event, and returns what has a new time."""
+    if not (waiting := await work.load(*await memories.following_a_calendar(work.user.id))):
+        return []
+    known = frozenset(each.key for feed in before for each in feed.bookings)
+    following, changed = _Following(work, await feeds.bookings_of(work.user.id), known), []
+    for memory in waiting:
+        if (new := await following.followed(memory)) != memory:
+            changed.append(await work.change(memory, new, undoable=False))
+    lost = [each for each in changed if each.id in following.lost]
+    gone = dict.fromkeys(following.lost[each.id] for each in lost[:MOST_TOLD] if not is_removed)
+    if lines := [_as_it_is_left(work, each) for each in lost[:MOST_TOLD]]:
+        headings = [work.words("booking_gone", title=wording.shortened(title)) for title in gone]
+        work.reply.say("\n".join([*headings, work.words.listed(lines, len(lost))]), *lost[:MOST_TOLD])
+    return [each for each in changed if any(trigger.booking for trigger in each.triggers)]
+
+
+def _as_it_is_left(work: Work, memory: Memory) -> str:
+    if memory.next_at:
+        return work.words("keeps_its_time", label=wording.label(memory), when=work.words.when(memory.next_at))
+    return work.words("has_lost_its_time", label=wording.label(memory))

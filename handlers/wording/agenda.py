@@ -22,7 +22,8 @@ def _details(memory: Memory, words: Words, moment: datetime | None) -> list[str]
     if memory.clock and memory.clock.repeat and (moment is None or len(memory.clock.repeat.times) > 1):
         details.append(repeats.describe(memory.clock.repeat, memory.clock.zone, words))
     slipped = memory.open.due_at if memory.open and day.has_slipped(memory, words.zone, words.now) else None
-    if wording.event_at(memory) and moment in (None, wording.event_at(memory)):
+    is_of_a_calendar = memory.clock is not None and bool(memory.clock.words)
+    if wording.event_at(memory) and not is_of_a_calendar and moment in (None, wording.event_at(memory)):
         details.append(wording.event_when(memory, words))
     elif moment := moment or slipped or memory.next_at:
         details.append(words.when(moment))

@@ -90,7 +90,10 @@ def trigger_lines(memory: Memory, words: Words) -> list[str]:
             )
         if trigger.next_at:
             lines += _clock_lines(memory, trigger, words)
-    lines += list({words("by_calendar", title=each.booking.title): None for each in memory.triggers if each.booking})
+    follows = "by_calendar_each_time" if memory.repeats and not memory.conditions else "by_calendar"
+    lines += list(
+        {words(follows, title=shortened(each.booking.title)): None for each in memory.triggers if each.booking}
+    )
     lines += [repeats.doses(each.repeat, words) for each in memory.triggers if each.repeat and each.repeat.doses][:1]
     if memory.nag:
         lines.append(words("nag", span=words.span(memory.nag.every), limit=memory.nag.limit))

@@ -21,6 +21,10 @@ class FakeFeed:
     def url(self):
         return f"{self.root}/{SECRET}/basic.ics"
 
+    @property
+    def command(self):
+        return f"/calendar add {self.url}"
+
     def put(self, title, start, minutes=60, *, uid=None, people=(), **more):
         """Adds or moves an event. `start` is a datetime, or "03-11 15:00" in Shanghai, or "03-11" for all day."""
         if isinstance(start, str) and " " in start:
@@ -55,4 +59,6 @@ class FakeFeed:
 
     async def _get(self, request):
         self.requests.append(request)
-        return await self.instead(request) if self.instead else web.Response(body=self.body, content_type="text/calendar")
+        return (
+            await self.instead(request) if self.instead else web.Response(body=self.body, content_type="text/calendar")
+        )

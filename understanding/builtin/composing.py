@@ -81,6 +81,8 @@ class Candidate:
 
 
 def compose(thing: Thing, situation: Situation) -> Command:
+    if thing.settled:
+        return thing.settled
     best, *others = _candidates(thing, situation)
     if others and _is_idle(best.command) and _is_better_than_nothing(others[0], thing):
         best, others = others[0], []

@@ -10,7 +10,7 @@ import regex
 from understanding.text import Pattern, pattern
 
 _compiling = Lock()
-_MACRO = regex.compile(r"%([A-Z_]+)%")
+_MACRO = regex.compile(r"%([A-Za-z_]+)%")
 
 
 @cache

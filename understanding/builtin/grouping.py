@@ -1,13 +1,13 @@
 """A thing that is about a list or a project, as a command."""
 
 from dataclasses import replace
-from datetime import time, timedelta
+from datetime import timedelta
 from functools import reduce
 
 from domain.groups import DAY_MINUTES
 from domain.memory import TASK_TYPES, Grouping, MemoryType, Tie, TriggerKind
 from understanding import groups
-from understanding.builtin import keeping
+from understanding.builtin import anchoring, keeping
 from understanding.builtin.cues import cue
 from understanding.builtin.pointing import LIKELY
 from understanding.builtin.tags import Act, Role
@@ -16,9 +16,7 @@ from understanding.commands import Ask, Command, Gather, Group, Keep, Reuse, See
 from understanding.keywords import NAMED, is_specific, share_found
 from understanding.situation import Situation
 from understanding.text import EDGES, HAN, fold, pattern
-from understanding.when.clocks import as_time, clock_readings
-from understanding.when.days import ImpossibleTime
-from understanding.when.phrase import Part, When
+from understanding.when.phrase import When
 from understanding.when.scan import find
 
 ACTS = (Act.LIST, Act.PLAN, Act.STEP, Act.LEFT, Act.REUSE)
@@ -54,9 +52,11 @@ def command(thing: Thing, act: Act, situation: Situation) -> Command:
 def with_steps(things: list[Thing], situation: Situation) -> list[Thing]:
     """Each timed step as a thing of its own, and what is counted from the thing before it as a step."""
     found: list[Thing] = []
-    for thing in things:
+    for thing in anchoring.anchored(things, situation):
         follows_a_goal = any(each.act in (Act.TASK, Act.EVENT, Act.PLAN) for each in found)
-        if (
+        if thing.settled:
+            found.append(thing)
+        elif (
             follows_a_goal
             and thing.act in (Act.TASK, Act.PLAN)
             and not thing.group
@@ -212,14 +212,4 @@ def _tie(thing: Thing) -> Tie | None:
         minutes = days * DAY_MINUTES + (when.delay or timedelta()) // timedelta(minutes=1)
     else:
         return None
-    return Tie(minutes=minutes, at=_clock(when))
-
-
-def _clock(when: When) -> time | None:
-    try:
-        readings = clock_readings(when)[0] if when.clocks else []
-    except ImpossibleTime:
-        return None
-    by_day = [each for each in map(as_time, readings) if each.hour >= 7] or list(map(as_time, readings))
-    part = when.part or (Part.NIGHT if when.eve else None)
-    return by_day[0] if by_day else part.value if part else None
+    return Tie(minutes=minutes, at=anchoring.time_of_day(when))

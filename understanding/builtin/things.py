@@ -8,6 +8,7 @@ from dateutil.relativedelta import relativedelta
 
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Flag, Role
+from understanding.commands import Keep
 from understanding.text import EDGES, Span, fold, keep_case
 from understanding.when import marked
 from understanding.when.marked import Marked
@@ -25,6 +26,7 @@ class Thing:
     flags: frozenset[Flag] = frozenset()
     means: Mapping[int, float] = field(default_factory=dict)  # the chance that each memory, by number, is meant
     is_numbered: bool = False  # the user gave those numbers
+    settled: Keep | None = None  # its reading, where the calendar has shown what it is
 
     @property
     def act(self) -> Act:

@@ -82,12 +82,18 @@ def shifted(by: timedelta, old: Standing | None, now: datetime, zone: ZoneInfo) 
     from_now = When(delay=by) if by % DAY else When(days_ahead=by.days)
     if old is None:
         return resolve(from_now, now, zone)
+    old = _less_its_calendar(old)
     own_zone = lifecycle.clock_zone(old.triggers[0], zone)
     wall = wall_clock(old.moment, own_zone)
     moved = wall_clock(old.moment + by, own_zone) if by % DAY else wall + by
     when = _series(old, own_zone, by) if old.repeat else _once(old, moved)
     timing = _in_phase(_with_leads(when, old, now, zone), old, now, zone, by)
     return resolve(from_now, now, zone) if timing.problem is Problem.PAST and by > timedelta() else timing
+
+
+def _less_its_calendar(old: Standing) -> Standing:
+    """Kept cannot move a calendar's event, so a new time is the ring's own."""
+    return replace(old, moment=old.moment - old.leads[0], leads=(timedelta(),)) if old.triggers[0].words else old
 
 
 def one_time_of(series: Standing, moment: datetime) -> Standing:
@@ -98,6 +104,7 @@ def one_time_of(series: Standing, moment: datetime) -> Standing:
 def _amended(change: When, old: Standing | None, now: datetime, zone: ZoneInfo) -> Timing:
     if old is None or change.delay is not None:
         return resolve(change, now, zone)
+    old = old if change.lead is not None else _less_its_calendar(old)
     own_zone = lifecycle.clock_zone(old.triggers[0], zone)
     wall = wall_clock(old.moment, own_zone)
     was = _series(old, own_zone) if old.repeat else _once(old, wall)
