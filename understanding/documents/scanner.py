@@ -31,6 +31,8 @@ class Unreadable(Exception):
 class Scan:
     text: str
     headings: tuple[str, ...] = ()
+    unread: int = 0  # scanned pages, with nothing to read them
+    seen: int = 0  # pages that the language model read
 
 
 def can_open(name: str) -> bool:
@@ -38,7 +40,12 @@ def can_open(name: str) -> bool:
 
 
 def together(scans: Sequence[Scan]) -> Scan:
-    return Scan("\n".join(each.text for each in scans).strip(), tuple(line for each in scans for line in each.headings))
+    return Scan(
+        text="\n".join(each.text for each in scans if each.text),
+        headings=tuple(line for each in scans for line in each.headings),
+        unread=sum(each.unread for each in scans),
+        seen=sum(each.seen for each in scans),
+    )
 
 
 class Scanner:
@@ -48,17 +55,30 @@ class Scanner:
         self._resting: asyncio.Task[None] | None = None
         self._turn = asyncio.Lock()
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._child is not None
+
     async def read(self, data: bytes, *, may_use_model: bool = True) -> Scan:
         """Raises Unreadable."""
         see = self.see if may_use_model else None
         pages = await self._ask(data, recognise=self.has_ocr and see is None)
-        seen = [await see(each["jpeg"]) if "jpeg" in each and see else each.get("text") for each in pages]
-        if None in seen and self.has_ocr:
+        texts = [each.get("text") for each in pages]
+        for at, page in enumerate(pages):
+            if see and "jpeg" in page:
+                texts[at] = await see(page["jpeg"])
+                if texts[at] is None:  # the other pages would only wait for it too
+                    break
+        if see and None in texts and self.has_ocr:
             return await self.read(data, may_use_model=False)
-        if None in seen and not any(seen):
+        if None in texts and not any(texts):
             raise Unreadable("picture_not_seen" if self.see else "pictures_off")
-        texts = (clean(text or "") for text in seen)
-        return together([Scan(text, tuple(page.get("headings", ()))) for text, page in zip(texts, pages, strict=True)])
+        return Scan(
+            text="\n".join(clean(each) for each in texts if each),
+            headings=tuple(line for page in pages for line in page.get("headings", ())),
+            unread=texts.count(None),
+            seen=sum("jpeg" in each for each in pages) - texts.count(None),
+        )
 
     async def _ask(self, data: bytes, *, recognise: bool) -> list[dict[str, Any]]:
         request = await asyncio.to_thread(
@@ -70,10 +90,13 @@ class Scanner:
             try:
                 async with asyncio.timeout(LONGEST_SECONDS):
                     answer = await self._exchange(request)
-            except (TimeoutError, OSError, ValueError) as error:
+            except (OSError, ValueError) as error:
                 log.warning("A picture or document could not be read: %s", type(error).__name__)
                 await self._end()
-                raise Unreadable("picture_broken") from None
+                raise Unreadable("picture_too_slow" if isinstance(error, TimeoutError) else "picture_broken") from None
+            except asyncio.CancelledError:
+                await self._end()  # or its answer would go to whoever asked next
+                raise
             self._resting = asyncio.create_task(self._let_go())
         if "refused" in answer:
             raise Unreadable(answer["refused"])

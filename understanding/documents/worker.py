@@ -6,22 +6,26 @@ import logging
 import os
 import sys
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image, ImageOps
 
-from understanding.documents import layout
+from understanding.documents import layout, pdf
 
 MOST_PIXELS, MOST_PAGES, MOST_SCANNED = 50_000_000, 30, 10
 LONGEST_SIDE, NARROWEST = 1600, 900  # pixels; a long screenshot keeps its width
-FEWEST_LETTERS = 20  # on a page whose own text is to be believed
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
 
 
 class Refusal(Exception):
     """Its text is the catalogue's key."""
+
+
+class Page(NamedTuple):
+    words: tuple[str, Sequence[str]] = ("", ())  # its own text, and its headings
+    picture: Image.Image | None = None
 
 
 @cache
@@ -66,32 +70,27 @@ def _opened(data: bytes) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
 
 
-def _pages(data: bytes) -> Iterator[str | Image.Image]:
-    """A PDF's own text comes first."""
+def _pages(data: bytes) -> Iterator[Page]:
     if b"%PDF-" not in data[:1024]:
-        yield _opened(data)
+        yield Page(picture=_opened(data))
         return
-    import pypdfium2
-
-    document = pypdfium2.PdfDocument(data)
+    document = pdf.opened(data)
     if len(document) > MOST_PAGES:
         raise Refusal("document_too_long")
-    texts = [page.get_textpage().get_text_bounded().replace("\r", "") for page in document]
-    is_scanned = [sum(map(str.isalnum, text)) < FEWEST_LETTERS for text in texts]
-    if sum(is_scanned) > MOST_SCANNED:
+    own = [pdf.own_text(page) for page in document]
+    is_scan = [pdf.is_a_scan(page, text) for page, (text, _) in zip(document, own, strict=True)]
+    if sum(is_scan) > MOST_SCANNED:
         raise Refusal("document_too_long")
-    for page, text, scanned in zip(document, texts, is_scanned, strict=True):
-        yield page.render(_scale(*page.get_size())).to_pil().convert("RGB") if scanned else text
+    for page, words, scanned in zip(document, own, is_scan, strict=True):
+        yield Page(picture=page.render(_scale(*page.get_size())).to_pil().convert("RGB")) if scanned else Page(words)
 
 
-def _page(page: str | Image.Image, *, recognise: bool) -> dict[str, Any]:
-    if isinstance(page, str):
-        return {"text": page}
-    if recognise:
-        text, headings = _recognised(page)
-        return {"text": text, "headings": headings}
-    page.save(packed := io.BytesIO(), "JPEG", quality=85)
-    return {"jpeg": b64encode(packed.getvalue()).decode()}
+def _page(page: Page, *, recognise: bool) -> dict[str, Any]:
+    if page.picture and not recognise:
+        page.picture.save(packed := io.BytesIO(), "JPEG", quality=85)
+        return {"jpeg": b64encode(packed.getvalue()).decode()}
+    text, headings = _recognised(page.picture) if page.picture else page.words
+    return {"text": text, "headings": headings}
 
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
