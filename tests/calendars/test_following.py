@@ -1,11 +1,14 @@
 """Adding, listing and removing a calendar, and where its events show."""
 
+from dataclasses import replace
+
 import pytest
 
 from storage import feeds, upkeep
 from tests.support.fake_feed import SECRET
 from tests.support.fake_openai import answer, item
 from tests.support.scripted import task
+from understanding.feeds import Calendars
 
 
 async def test_a_calendar_is_added_listed_and_removed(chat, week):
@@ -53,12 +56,16 @@ async def test_no_more_than_five_are_followed(chat, feed):
     assert "You can follow 5" in replies[-1].text and len(feed.requests) == 5
 
 
-@pytest.mark.parametrize(("status", "why"), [(404, "wrong or revoked"), (503, "in trouble"), (200, "no iCalendar")])
-async def test_an_address_that_does_not_work_is_not_added(chat, feed, status, why):
-    feed.fail(status)
-    reply = await chat.say(feed.command)
-    assert "was not added" in reply.text and why in reply.text and SECRET not in reply.text
-    assert not await feeds.of((await chat.user()).id)
+async def test_an_address_that_does_not_work_is_not_added(chat, feed):
+    replies = {}
+    for status, why in ((404, "wrong or revoked"), (503, "in trouble"), (200, "no iCalendar")):
+        feed.fail(status)
+        replies[why] = await chat.say(feed.command)
+    chat.player.services = replace(chat.player.services, calendars=Calendars())
+    replies["KEPT_CALENDAR_HOSTS"] = await chat.say(feed.command)
+    for why, reply in replies.items():
+        assert "was not added" in reply.text and why in reply.text and SECRET not in reply.text
+    assert len(feed.requests) == 3 and not await feeds.of((await chat.user()).id)
 
 
 async def test_a_failing_feed_keeps_its_last_copy_and_is_told_of_once(chat, week):
@@ -97,11 +104,10 @@ async def test_the_address_is_then_gone_from_the_database_files(chat, week, tmp_
     assert not is_on_disk()
 
 
-@pytest.mark.parametrize("sent", ["/calendar add {}", "{}", "add my calendar: {}", "订阅日历 {}"])
-async def test_the_address_is_in_no_reply_export_or_prompt(scripted_chat, week, sent):
+async def test_the_address_is_in_no_reply_export_or_prompt(scripted_chat, week):
     chat = scripted_chat
-    said = [await chat.say(sent.format(week.url))]
-    assert "Work" in said[0].text and not chat.server.requests
+    said = [await chat.say(each + week.url) for each in ("", "/calendar add ", "add my calendar: ", "订阅日历 ")]
+    assert all("Work" in each.text for each in said) and not chat.server.requests
     waits = {"kind": "person", "words": "Sam"}
     said.append(await chat.read("next time I see Sam, say thanks", task("say thanks", conditions=[waits])))
     said.append(await chat.read("buy stamps", task("buy stamps")))

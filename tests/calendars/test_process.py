@@ -39,10 +39,3 @@ async def test_the_three_triggers_ring_when_their_events_move_to_now(bot, telegr
     await eventually(lambda: len(feed.requests) > fetches + 1)
     assert len(telegram.containing("can't update")) == 1
     assert "could not be fetched" in bot.output and SECRET not in bot.output + repr(telegram.sent)
-
-
-async def test_with_no_host_allowed_loopback_is_refused(bot, telegram, feed):
-    await bot.start()
-    telegram.message(text=feed.command)
-    assert "KEPT_CALENDAR_HOSTS" in (await telegram.shows("was not added"))["text"]
-    assert not feed.requests and SECRET not in bot.output

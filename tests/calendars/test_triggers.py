@@ -33,6 +33,7 @@ async def test_english_wordings(chat, week):
         "when I land text Dad": ("03-12 16:00", "text Dad"),
         "next time I see Sam, ask about the budget": ("03-10 14:00", "ask about the budget"),
         "when I see Priya tomorrow give her the book": ("03-11 12:00", "give her the book"),
+        "give Priya her present when I see her": ("03-11 12:00", "give Priya her present"),
         "at the design review bring up fonts": ("03-10 14:00", "bring up fonts"),
         CHECK_IN: ("03-12 12:00", "check in"),
         "remind me 2 hours before my flight": ("03-12 11:00", "my flight"),
@@ -58,6 +59,8 @@ async def test_chinese_wordings(chat, chinese_week):
         "航班起飞前一小时提醒我值机": ("03-12 12:00", "值机"),
         "坐飞机的前一天晚上提醒我收拾行李": ("03-11 20:00", "收拾行李"),
         "提前10分钟提醒我设计评审": ("03-10 13:50", "设计评审"),
+        "和老王吃完饭去邮局": ("03-11 13:00", "去邮局"),
+        "离周会还有半小时的时候提醒我打印": ("03-11 09:30", "打印"),
         "预算评审结束后发数据": None,
         "三天后交报告": None,
     }

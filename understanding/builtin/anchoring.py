@@ -26,7 +26,7 @@ from understanding.when.phrase import Part, When
 from understanding.when.scan import find
 
 UNSAID_LEAD, MINUTE, DAY = timedelta(hours=1), timedelta(minutes=1), timedelta(days=1)
-LONGEST_NAME = 60
+LONGEST_NAME, LONGEST_OBJECT = 60, 6
 MAY_BE_A_TASK = 0.2
 _TASKS = (Act.TASK, Act.EVENT, Act.STEP, Act.PLAN, Act.WARN)
 _CHANGES = (Act.MOVE, Act.ONCE, Act.SNOOZE, Act.CANCEL, Act.SKIP, Act.FORGET, Act.ALSO)
@@ -81,7 +81,7 @@ def _anchors(whole: Thing, events: Events) -> Iterator[Anchor]:
     for form in _FORMS:
         for link in cue(form).finditer(whole.folded):
             for name in _names(whole, link):
-                if named := _best(whole, name, events):
+                if named := _with_its_object(whole, link, name, events) or _best(whole, name, events):
                     if form != "in_an_event" or MEETING.search(whole.folded, *named):
                         yield Anchor(form, link, (named[0] - whole.folded.endswith(_UNTIL, 0, named[0]), named[1]))
                     break
@@ -122,6 +122,17 @@ def _begins_a_task(rest: str, *, is_marked: bool) -> bool:
 
 def _is_a_verb(word: str) -> bool:
     return bool(cue("task").match(word) and not MEETING.match(word))
+
+
+def _with_its_object(whole: Thing, link: Match, names: list[Span], events: Events) -> Span | None:
+    """The name goes on after 完 in 和小刘喝完咖啡, for as long as the event's title does."""
+    if not (names and link[0].endswith("完")):
+        return None
+    for end in range(min(len(whole.text), link.end() + LONGEST_OBJECT), link.end(), -1):
+        found = events.called(whole.text[names[-1][0] : end], share=1)
+        if found and whole.folded[link.end() : end] in fold(found[0].title):
+            return names[-1][0], end
+    return None
 
 
 def _best(whole: Thing, names: list[Span], events: Events) -> Span | None:

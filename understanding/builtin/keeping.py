@@ -34,6 +34,7 @@ CONDITIONS = {
 }
 _LINK = pattern(r"https?://[!-~]+")
 _TAIL = pattern(r"(?:(?:[ &]*[a-z0-9'/<>(){}+-]++){1,2}|[㐀-鿿]{1,2}) ?(?=[,.!;。]|$)")
+_CAPITALISED = pattern(r"(?<=^\w+ )[A-Z][a-z]+\b")  # straight after the verb: "give Tom his present"
 _WORD = pattern(r"[^\W\d_]|[^ -~]")
 
 
@@ -259,7 +260,9 @@ def name_of(words: str, kind: TriggerKind, thing: Thing) -> str:
     if kind is TriggerKind.LOCATION and cue("the_door").fullmatch(fold(words)):
         return "家" if has_han(thing.text) else "home"
     if kind is TriggerKind.PERSON and cue("someone").fullmatch(fold(words)):
-        return next(iter(names_in(thing.text)), words)
+        return next(iter([*names_in(thing.text), *_CAPITALISED.findall(thing.named)]), words)
+    if kind is TriggerKind.PERSON and (joined := cue("along_with").match(fold(words))):
+        words = words[joined.end() :]
     article = cue("article").match(fold(words)) if kind is not TriggerKind.SEQUENCE else None
     return words[article.end() :] if article else words
 
