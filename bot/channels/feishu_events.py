@@ -104,6 +104,10 @@ def _photo(message_id: str, key: str) -> Upload:
     return Upload(reference=f"{message_id}/resources/{key}{AN_IMAGE}", name="", is_photo=True)
 
 
+def _is_a_picture(node: Json) -> bool:
+    return node["tag"] == "img" and "image_key" in node
+
+
 def _with_names(text: str, names: dict[str, str]) -> str:
     for key in sorted(names, key=len, reverse=True):  # @_user_10 before @_user_1
         text = text.replace(key, names[key])
@@ -117,7 +121,7 @@ def _post(content: Json, names: dict[str, str]) -> Json:
     return {
         "text": _with_names("\n".join(lines), names),
         "has_attachment": any(node["tag"] in ("img", "media") for paragraph in paragraphs for node in paragraph),
-        "photos": [node["image_key"] for paragraph in paragraphs for node in paragraph if node["tag"] == "img"],
+        "photos": [node["image_key"] for paragraph in paragraphs for node in paragraph if _is_a_picture(node)],
     }
 
 

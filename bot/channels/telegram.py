@@ -15,6 +15,7 @@ from telegram import (
     BotCommand,
     InlineKeyboardButton,
     InlineKeyboardMarkup,
+    InputMedia,
     LinkPreviewOptions,
     ReplyParameters,
     error,
@@ -210,7 +211,7 @@ class Telegram:
         if len(originals) == 1:
             await self._bot._post(f"send{kind.title()}", where | {kind: originals[0].reference})
         elif originals:
-            album = [{"type": kind, "media": each.reference} for each in originals]
+            album = [InputMedia(kind, each.reference) for each in originals]
             await self._bot._post("sendMediaGroup", where | {"media": album})
 
     async def _edit(self, address: Address, message_id: str, text: str, keyboard: InlineKeyboardMarkup | None) -> bool:
