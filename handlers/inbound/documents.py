@@ -11,14 +11,14 @@ from handlers.account import limits, settings
 from handlers.files.media import Unheard, download
 from handlers.inbound import situation
 from handlers.memories import capture, proposals
+from handlers.reply import Reply
 from handlers.services import Services
 from handlers.triggers import people
 from handlers.turn import Job, Turn, refusal
-from handlers.wording.memories import shortened
 from storage import memories, outbox
 from understanding import captions
+from understanding.captions import Wish
 from understanding.checks import LONGEST_NAME
-from understanding.commands import Keep
 from understanding.documents import proposing, scanner
 from understanding.documents.scanner import Scan, Unreadable
 from understanding.situation import STILL_TALKING
@@ -72,58 +72,63 @@ async def prepare_picture(services: Services, user: User, event: Incoming, read_
     sender, caption = (event.forwarded_from or "")[:LONGEST_NAME], "" if event.forwarded_from else event.text
     scan = replace(scan, text=f"{event.text}\n{scan.text}".strip()) if sender else scan
     found, by_model = await _proposed(services, user, event, scan)
-    asked = await asyncio.to_thread(captions.asks_to_remind, caption)
-    asked = asked if asked and (found or asked.said()) else None
-    as_said = await read_caption(event) if caption and not asked and not captions.asks_to_import(caption) else None
+    wish = await asyncio.to_thread(captions.wish_in, caption)
+    wish = wish if wish and proposals.can_grant(wish, found, caption) else None
+    is_for_the_reader = caption and not wish and not captions.only_asks_to_keep(caption)
+    as_said = await read_caption(event) if is_for_the_reader else None
 
     async def keep(turn: Turn) -> None:
         turn.event = event
         settings.follow_language(turn, caption, typed=True)
-        if by_model:
+        for _ in range(scan.seen + by_model):
             turn.user = limits.after_a_model_read(turn.user, turn.now)
-        if as_said:
-            await as_said(turn)
         text = turn.words("forwarded", name=sender, text=scan.text) if sender else scan.text
-        note = await proposals.keep_note(turn, text, found, emoji="🖼" if event.photos else "📄")
+        if as_said and not await _is_acted_on(turn, as_said) and not caption.endswith(("?", "？")):
+            text = f"{caption}\n{text}"
+        is_paper = all(each.name.lower().endswith(".pdf") for each in readable_in(event))
+        note = await proposals.keep_note(turn, text, found, emoji="📄" if is_paper else "🖼")
+        if scan.unread:
+            turn.reply.tell("pages_unread", n=scan.unread)
         if note:
-            await (_as_asked(turn, note, asked, caption) if asked else proposals.offer(turn, note))
+            await (proposals.grant(turn, note, wish, caption) if wish else proposals.offer(turn, note))
         await people.met(turn, sender)
 
     return keep
 
 
-async def _as_asked(turn: Turn, note: Memory, asked: When, caption: str) -> None:
-    if note.proposals:
-        await proposals.set_as_asked(turn, note, asked, caption)
-    else:
-        await _ask_when(turn, shortened(note.text, 40), asked)
-
-
-async def _ask_when(turn: Turn, label: str, asked: When) -> None:
-    await capture.keep(
-        turn, Keep(quote=turn.event.text, type=MemoryType.ACTION, label=label, when=(When(lead=asked.lead),))
-    )
+async def _is_acted_on(turn: Turn, as_said: Job) -> bool:
+    """False for a few words that only name the picture, such as "for Emma". What was said to them is taken back."""
+    user, unsaid = turn.user, Reply(turn.reply.words)
+    await as_said(turn)
+    is_untouched = turn.user in (user, limits.after_a_model_read(user, turn.now)) and not turn.changes
+    is_brief = len(turn.event.text) <= LONGEST_NAME and not turn.event.text.startswith("/")
+    if is_untouched and is_brief and not (turn.reply.shown or turn.reply.left_open or turn.set_off):
+        turn.reply = unsaid
+    return turn.reply is not unsaid
 
 
 async def _by_its_caption(event: Incoming, trouble: str, read_caption: ReadCaption) -> Job:
     if not event.text:
         return refusal(trouble)
-    asked = (
-        None if event.forwarded_from else await asyncio.to_thread(captions.asks_to_remind, event.text, and_no_more=True)
-    )
-    as_said = None if asked and asked.said() else await read_caption(event)
+    wish = None if event.forwarded_from else await asyncio.to_thread(captions.wish_in, event.text)
+    as_said = None if wish and wish.is_bare else await read_caption(event)
 
     async def keep(turn: Turn) -> None:
         turn.event = event
+        settings.follow_language(turn, "" if event.forwarded_from else event.text, typed=True)
         if trouble not in _SAYS_NOTHING:
             turn.reply.tell("only_the_caption", why=turn.words(trouble))
-        await (as_said(turn) if as_said else _ask_when(turn, turn.words("this_picture"), asked or When()))
+        if as_said:
+            await as_said(turn)
+        elif wish:
+            await proposals.keep_undated(turn, turn.words("this_picture"), wish)
 
     return keep
 
 
 async def prepare_forward(services: Services, user: User, event: Incoming, sender: str) -> Job:
     found, by_model = await _proposed(services, user, event, Scan(event.text)) if event.text else ([], False)
+    found = [replace(each, label=f"{each.label} · {sender}") for each in found]
 
     async def keep(turn: Turn) -> None:
         if by_model:
@@ -139,19 +144,34 @@ async def prepare_forward(services: Services, user: User, event: Incoming, sende
     return keep
 
 
+async def _note_meant(user: User, event: Incoming, pointed: str | None) -> Memory | None:
+    dialogue = user.dialogue
+    if pointed and (sent := await outbox.sent_as(event.address, pointed)):
+        shown = await memories.load(user.id, sent.memory_ids[:1])
+    elif pointed:
+        shown = await memories.made_by(user.id, event.key_of(pointed))
+    elif dialogue.focus_at and event.sent_at - dialogue.focus_at <= STILL_TALKING and not dialogue.ping_came_last:
+        shown = await memories.load(user.id, dialogue.focus[:1])
+    else:
+        return None
+    notes = (each for each in shown if each.is_live and each.type is MemoryType.KNOWLEDGE)
+    return next((each for each in notes if each.reader == SCANNED or (each.proposals and each.people)), None)
+
+
 async def prepare_afterthought(user: User, event: Incoming) -> Job | None:
     """A wish to be reminded: as a reply to a picture or to its receipt, as its new caption, or straight after it."""
-    dialogue, pointed = user.dialogue, event.message_id if event.edited else event.reply_to
-    is_fresh = dialogue.focus_at is not None and event.sent_at - dialogue.focus_at <= STILL_TALKING
-    if pointed and (sent := await outbox.sent_as(event.address, pointed)):
-        ids = list(sent.memory_ids)
-    elif pointed:
-        ids = await memories.proposing(event.key_of(pointed))
-    else:
-        ids = list(dialogue.focus) if is_fresh and not dialogue.ping_came_last else []
-    shown = await memories.load(user.id, ids[:2])
-    note = shown[0] if shown and shown[0].proposals and shown[0].is_live else None
-    if note is None or not (note.reader == SCANNED or note.people):
+    pointed = event.message_id if event.edited else event.reply_to
+    if (note := await _note_meant(user, event, pointed)) is None:
         return None
-    asked = await asyncio.to_thread(captions.asks_to_remind, event.text, and_no_more=not pointed)
-    return (lambda turn: proposals.set_as_asked(turn, note, asked, event.text)) if asked else None
+    # A single proposal is an open question, which the reader answers.
+    is_a_yes = len(note.proposals) > 1 and user.dialogue.question is None and captions.agrees(event.text)
+    wish = Wish(when=When()) if is_a_yes else await asyncio.to_thread(captions.wish_in, event.text)
+    if wish is None or not (wish.is_bare or pointed) or not proposals.can_grant(wish, note.proposals, event.text):
+        return None
+
+    async def grant(turn: Turn) -> None:
+        settings.follow_language(turn, "" if is_a_yes else event.text, typed=event.voice is None)
+        for current in await turn.load(note.id):
+            await proposals.grant(turn, current, wish, event.text)
+
+    return grant

@@ -15,6 +15,8 @@ from handlers.wording import agenda
 from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import memories
+from understanding.captions import Wish
+from understanding.commands import Keep
 from understanding.documents import proposing
 from understanding.keywords import words_in_common
 from understanding.text import in_parts
@@ -79,14 +81,31 @@ async def accept(turn: Turn, note: Memory, position: int) -> None:
     await offer(turn, note)
 
 
-async def set_as_asked(turn: Turn, note: Memory, asked: When, words: str) -> None:
+def can_grant(wish: Wish, found: Sequence[Proposal], words: str) -> bool:
+    """ "Remind me to buy a gift" is a task of its own, unless it is counted from the document or names part of it."""
+    if wish.is_bare or wish.when.lead is not None:
+        return True
+    return any(words_in_common(words, each.label) for each in found) or bool(found and not wish.task)
+
+
+async def grant(turn: Turn, note: Memory, wish: Wish, words: str) -> None:
     """All that have a date, unless the user's words pick some out."""
+    if wish.has_own_time or not note.proposals:
+        name = note.proposals[0].label if len(note.proposals) == 1 else wording.shortened(note.text.splitlines()[0], 40)
+        await keep_undated(turn, wish.task or name, wish)
+        return
     dated = [each for each in note.proposals if each.triggers] or list(note.proposals)
     best = max(words_in_common(words, each.label) for each in dated)
     for each in dated:
         if words_in_common(words, each.label) == best:
-            await _set(turn, note, each, asked)
+            await _set(turn, note, each, wish.when, task="" if best else wish.task)
     await offer(turn, note)
+
+
+async def keep_undated(turn: Turn, label: str, wish: Wish) -> None:
+    """At the user's own time. One that is counted from a date that nobody gave is asked about."""
+    when = (wish.when,) if wish.has_own_time or wish.when.lead is not None else ()
+    await capture.keep(turn, Keep(quote=turn.event.text, type=MemoryType.ACTION, label=label, when=when))
 
 
 def _triggers(work: Work, proposal: Proposal, asked: When) -> tuple[Trigger, ...]:
@@ -109,16 +128,16 @@ def _triggers(work: Work, proposal: Proposal, asked: When) -> tuple[Trigger, ...
     return tuple(each for each in coming if each.next_at and each.next_at > work.now) or (plain,) * (moment > work.now)
 
 
-async def _set(turn: Turn, note: Memory, proposal: Proposal, asked: When) -> None:
+async def _set(turn: Turn, note: Memory, proposal: Proposal, asked: When, *, task: str = "") -> None:
     as_asked = _triggers(turn, proposal, asked)
     if not (triggers := as_asked or _triggers(turn, proposal, When())):
         turn.reply.tell("proposal_is_past")
         return
-    quote = _as_said(proposal)
+    quote = " · ".join(filter(None, [task, _as_said(proposal)]))
     old = next((each for each in await _set_from(turn, note) if each.evidence[0].quote == quote), None)
     new = Memory(
         type=MemoryType.ACTION,
-        text=proposal.label,
+        text=" · ".join(filter(None, [task, proposal.label])),
         evidence=(replace(note.evidence[-1], quote=quote),),
         emoji="📅" if proposal.triggers else "",
         triggers=triggers,

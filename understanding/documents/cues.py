@@ -8,10 +8,11 @@ from understanding.text import Pattern, pattern
 
 
 @cache
-def listed(name: str) -> tuple[str, ...]:
-    return tuple(tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))[name])
+def _table() -> dict[str, list[str]]:
+    return tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
 
 
 @cache
 def cue(name: str) -> Pattern:
-    return pattern("|".join(listed(name)))
+    """Word bounds are ASCII ones, but a Chinese character must not pass for punctuation."""
+    return pattern("|".join(_table()[name]).replace(r"\W", r"[^\w㐀-鿿]"))

@@ -96,7 +96,9 @@ def text_of_rows(gathered: Sequence[list[Box]]) -> tuple[str, list[str]]:
 def _runs_on(above: Box, below: Box, margin: float) -> bool:
     """Whether a paragraph was wrapped between them."""
     height, size = max(above.height, below.height), (above.size + below.size) / 2
-    is_prose = below.text[0].islower() or ("，" in above.text and len(above.text) > 20)  # which may be widely spaced
+    is_prose = (
+        below.text[0].islower() or len(above.text) > 70 or ("，" in above.text and len(above.text) > 20)
+    )  # which may be widely spaced
     is_close = 0 < below.middle - above.middle < (2.4 if is_prose else 1.6) * size
     is_full = above.right > margin and above.right - above.left > 11 * above.height
     is_alike = len(below.text) < 8 or max(above.size, below.size) < 1.3 * min(above.size, below.size)

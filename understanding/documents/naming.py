@@ -85,7 +85,8 @@ def _clause(passage: Passage, day: Day) -> str:
     ends = [at for at in ends if not any(ends[0] <= a < at for a, _ in others)]
     while True:
         text = without_courtesy(replace(passage, text=blank(passage.text, [(0, starts[-1]), (ends[0], len(marked))])))
-        if _width(cue("bland").sub("", fold(text)).strip()) >= (8 if has_han(text) else ENOUGH):
+        is_enough = _width(cue("bland").sub("", fold(text)).strip()) >= (8 if has_han(text) else ENOUGH)
+        if is_enough and not (len(starts) > 1 and cue("fragment").match(fold(text))):
             return text
         if len(starts) > 1 and not (has_han(marked) and len(ends) > 1 and not _says_something(text)):
             starts.pop()

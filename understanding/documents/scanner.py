@@ -120,7 +120,8 @@ class Scanner:
 
     async def _let_go(self) -> None:
         await asyncio.sleep(IDLE_SECONDS)
-        await self._end()
+        async with self._turn:
+            await self._end()
 
     async def _end(self) -> None:
         child, self._child = self._child, None
@@ -130,6 +131,7 @@ class Scanner:
             await child.communicate()
 
     async def close(self) -> None:
-        if self._resting:
-            self._resting.cancel()
         await self._end()
+        async with self._turn:
+            if self._resting:
+                self._resting.cancel()

@@ -16,6 +16,7 @@ from understanding.documents import layout, pdf
 
 MOST_PIXELS, MOST_PAGES, MOST_SCANNED = 50_000_000, 30, 10
 LONGEST_SIDE, NARROWEST = 1600, 900  # pixels; a long screenshot keeps its width
+SHORTEST_SIDE = 480
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF")
 
 
@@ -35,14 +36,22 @@ def _engine() -> Any:
     options = {
         "Global.log_level": "critical",
         "Global.max_side_len": 4 * LONGEST_SIDE,
-        "Det.limit_side_len": 480,
+        "Det.limit_side_len": SHORTEST_SIDE,
         "Rec.rec_batch_num": 1,  # a batch is padded to its longest line, which costs a third more
         "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
     }
     return RapidOCR(params=options)
 
 
+def _padded(picture: Image.Image) -> Image.Image:
+    """The engine enlarges a picture until its shorter side is long enough, which makes a thin strip enormous."""
+    sheet = Image.new("RGB", (max(picture.width, SHORTEST_SIDE), max(picture.height, SHORTEST_SIDE)), "white")
+    sheet.paste(picture)
+    return sheet
+
+
 def _recognised(picture: Image.Image) -> tuple[str, list[str]]:
+    picture = _padded(picture)
     found = _engine()(picture, use_cls=False)
     boxes = [] if found.boxes is None else found.boxes.tolist()
     upright = sum(abs(b[0] - a[0]) > abs(d[1] - a[1]) for a, b, _, d in boxes)
@@ -65,7 +74,7 @@ def _opened(data: bytes) -> Image.Image:
     if picture.width * picture.height > MOST_PIXELS:
         raise Refusal("picture_too_large")
     scale = min(1, _scale(*picture.size))
-    picture.thumbnail((picture.width * scale, picture.height * scale))
+    picture.thumbnail((max(1, picture.width * scale), max(1, picture.height * scale)))
     upright = ImageOps.exif_transpose(picture).convert("RGBA")
     return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
 
