@@ -75,7 +75,7 @@ async def test_a_ping_that_the_user_has_blocked_moves_to_the_other_app(bot, feis
 
 async def test_a_reply_to_a_file_is_its_caption_and_the_ping_quotes_the_file(bot, feishu):
     await bot.start()
-    file = await feishu.attach("file", b"%PDF", file_name="合同.pdf")
+    file = await feishu.attach("file", b"\xd0\xcf\x11\xe0\0", file_name="合同.doc")
     await feishu.shows("回复它")
     await feishu.text("一秒后提醒我签合同", parent_id=file)
     assert (await feishu.shows("⏰ 签合同"))["quotes"] == file

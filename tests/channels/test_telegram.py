@@ -114,7 +114,7 @@ async def test_links_albums_reactions_and_a_local_servers_files(bot, telegram):
     telegram.folder = "/var/lib/telegram-bot-api/elsewhere"
     telegram.file("notes.txt", b"Bo likes figs")
     await bot.start()
-    await telegram.shows("couldn't download")
+    await telegram.shows("couldn't download that file")
     assert len(telegram.sent) == 3 and "a menu https://example.org/menu first" in telegram.sent[0]["text"]
     assert "--local" in bot.output
 

@@ -13,9 +13,11 @@ async def test_each_piece_that_works_gets_a_line(bot, feishu, openai_server, emb
     openai_server.transcripts.append("")
     openai_server.embedder = embedder
     apis = {"OPENAI_BASE_URL": openai_server.url, "KEPT_SPEECH": "api", "KEPT_EMBEDDINGS": "api"}
-    code, out, _ = await kept("doctor", folder=tmp_path, KEPT_LLM_MODEL="small", **bot.settings | apis)
+    code, out, _ = await kept(
+        "doctor", folder=tmp_path, KEPT_LLM_MODEL="small", KEPT_OCR="local", **bot.settings | apis
+    )
     assert code == 0 and feishu.socket is None
-    working = ["database", "pings", "telegram", "feishu", "model", "speech", "embeddings"]
+    working = ["database", "pings", "telegram", "feishu", "model", "speech", "embeddings", "pictures"]
     assert states(out) == dict.fromkeys(working, "ok") | {"proxy": "off", "reader": "off"}
 
 
@@ -57,4 +59,4 @@ async def test_two_texts_are_embedded_and_a_model_that_misses_the_sample_fails(t
 
 async def test_what_is_off_is_no_fault_nor_is_a_database_in_use(database, tmp_path):
     code, out, _ = await kept("doctor", folder=tmp_path)
-    assert code == 0 and list(states(out).values()) == ["ok", "ok", *["off"] * 7] and "running Kept" in out
+    assert code == 0 and list(states(out).values()) == ["ok", "ok", *["off"] * 8] and "running Kept" in out

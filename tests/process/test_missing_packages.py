@@ -27,6 +27,14 @@ async def test_doctor_says_what_is_off_and_why(tagger, tmp_path, package, pieces
     assert code == 0 and explained == [["off", piece] for piece in pieces]
 
 
+async def test_doctor_says_that_ocr_is_missing(tmp_path):
+    settings = {"PYTHONPATH": without("rapidocr", tmp_path)["PYTHONPATH"], "KEPT_OCR": "local"}
+    code, out, _ = await kept("doctor", folder=tmp_path, **settings)
+    assert code == 0 and [line.split()[:2] for line in out.splitlines() if "lacks rapidocr" in line] == [
+        ["off", "pictures"]
+    ]
+
+
 async def test_reminders_ring_with_no_runtime_for_models(bot, telegram, tmp_path):
     bot.settings |= without("ctranslate2", tmp_path)
     await bot.start()

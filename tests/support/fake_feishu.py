@@ -220,11 +220,12 @@ class FakeFeishu:
         return web.json_response({"code": 0, "bot": {"app_name": "Kept"}})
 
     async def _download(self, request):
-        return (
-            web.Response(body=self.files[request.match_info["key"]])
-            if request.query["type"] == "file"
-            else error(234001)
-        )
+        key, message = request.match_info["key"], self._received.get(request.match_info["id"])
+        if request.query["type"] != ("image" if key.startswith("img") else "file"):
+            return error(234001)
+        if key not in self.files or (message and key not in message["content"]):
+            return error(234003)
+        return web.Response(body=self.files[key])
 
     async def _upload(self, request):
         self.files[key := f"file_{len(self.files)}"] = (await request.post())["file"].file.read()
@@ -233,3 +234,8 @@ class FakeFeishu:
     async def _user(self, request):
         may_name = "contact:user.base:readonly" in self.scopes
         return success(user={"name": self.names[request.match_info["id"]]} if may_name else {})
+
+    def image(self, data):
+        """As a node of a post. Less its tag, it is the content of an image message."""
+        self.files[key := f"img_{len(self.files)}"] = data
+        return {"tag": "img", "image_key": key}

@@ -63,6 +63,7 @@ class FakeTelegram:
         self.app.router.add_get("/file/bot{token}/voice/{name}", self._download)
         self.unconfirmed, self.sent, self.calls, self.violations = [], [], [], []
         self.files = {}
+        self.photo_ids, self.sent_again = set(), []
         self.folder = "voice"  # a server that runs with --local gives a path on its own disk
         self.longest_poll = 50
         self.failures = defaultdict(list)  # by method: raised in turn, before the call has any effect
@@ -180,7 +181,33 @@ class FakeTelegram:
 
     editMessageText = sendMessage
 
-    async def sendDocument(self, chat_id, document, caption):
+    async def sendDocument(self, chat_id, document, caption=None, **rest):
+        if not document.startswith("{"):
+            return self._send_again(chat_id, [("document", document)])[0]
         result = await self.sendMessage(chat_id, caption)
         self.sent[-1]["file"] = json.loads(document)
         return result
+
+    async def sendPhoto(self, chat_id, photo, **rest):
+        return self._send_again(chat_id, [("photo", photo)])[0]
+
+    async def sendMediaGroup(self, chat_id, media, **rest):
+        kinds = {each["type"] for each in media}
+        if not 2 <= len(media) <= 10 or ("document" in kinds and len(kinds) > 1):
+            self.violations.append(("sendMediaGroup", media))
+            raise Failure(400, "Bad Request: wrong media group")
+        return self._send_again(chat_id, [(each["type"], each["media"]) for each in media])
+
+    def _send_again(self, chat_id, files):
+        """By their ids. A file cannot change its kind."""
+        if any(name not in self.files or (name in self.photo_ids) != (kind == "photo") for kind, name in files):
+            raise Failure(400, "Bad Request: wrong file identifier/HTTP URL specified")
+        self.sent_again.append([self.files[name] for _, name in files])
+        envelope = {"date": int(time.time()), "chat": {"id": chat_id, "type": "private"}}
+        return [{"message_id": next(self._message_ids), **envelope} for _ in files]
+
+    def photo(self, data, user=1, **content):
+        """In two sizes, of which the smaller is of no use."""
+        sizes = [self.upload(b"") | {"width": 90, "height": 60}, self.upload(data) | {"width": 1280, "height": 853}]
+        self.photo_ids |= {each["file_id"] for each in sizes}
+        return self.message(user, photo=sizes, **content)

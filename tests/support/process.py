@@ -13,7 +13,8 @@ OURS = ("KEPT_", "TELEGRAM_", "FEISHU_", "OPENAI_")
 def environment(**settings):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(OURS)}
     inherited = {name: value for name, value in inherited.items() if not name.lower().endswith("_proxy")}
-    return inherited | {"KEPT_SPEECH": "off", "KEPT_EMBEDDINGS": "off", "KEPT_TIMEZONE": "Asia/Shanghai"} | settings
+    no_models = dict.fromkeys(("KEPT_SPEECH", "KEPT_EMBEDDINGS", "KEPT_OCR"), "off")
+    return inherited | no_models | {"KEPT_TIMEZONE": "Asia/Shanghai"} | settings
 
 
 async def kept(*arguments, folder, stdin="", **settings):
