@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
@@ -206,6 +207,8 @@ class Telegram:
 
     async def _show_again(self, address: Address, originals: tuple[Original, ...]) -> None:
         """By their ids, which outlast the message that they came in."""
+        # An imported file may give an address or a path instead, which the server would fetch.
+        originals = tuple(each for each in originals if re.fullmatch(r"[\w-]+", each.reference))
         kind = "photo" if all(each.is_photo for each in originals) else "document"
         where = {"chat_id": int(address.chat), "disable_notification": True}
         if len(originals) == 1:

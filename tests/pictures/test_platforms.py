@@ -2,8 +2,12 @@
 
 from datetime import date, timedelta
 
+from bot.channels.telegram import Telegram
+from domain.memory import Original
+from domain.messages import Outgoing
+from domain.user import Address
 from tests.pictures.samples import pdf, photo
-from tests.support.fake_telegram import Failure
+from tests.support.fake_telegram import TOKEN, Failure
 from tests.support.servers import eventually
 
 DAY = date.today() + timedelta(days=20)
@@ -52,3 +56,15 @@ async def test_feishu_reads_a_photo_and_a_post_of_several_and_quotes_them_again(
     assert "14:30" in (await feishu.shows("#4"))["text"]
     await feishu.text("/find Dental")
     await eventually(lambda: [each for each in feishu.sent if each.get("quotes") == album])
+
+
+async def test_telegram_is_given_only_its_own_ids_to_show_again(telegram):
+    channel, address = Telegram(TOKEN, telegram.url), Address(platform="telegram", chat="1")
+    await channel.open()
+    try:
+        await channel.send(
+            address, Outgoing(text="note", originals=(Original(reference=f"{telegram.url}/a.pdf"),)), "key"
+        )
+    finally:
+        await channel.close()
+    assert telegram.containing("note") and "sendDocument" not in dict(telegram.calls)
