@@ -37,7 +37,8 @@ _IDLE = pattern(
 )
 _TASK = pattern(r"\0[\0 ,]*(?:to |(?=[㐀-鿿]))(?P<task>[^\0]+)")
 _AGREES = pattern(
-    r"(?:(?:yes|yeah|yep|sure|please|both|all|of them|accept|set|them|好的?|是的?|[两全]?个?都要?|全部|确认|可以)[ ,.!。]*)+"
+    r"(?:(?:yes|yeah|yep|sure|please|both|all|of them|accept|set|them"
+    r"|好的?|是的?|[两全]?个?都要?|全部|确认|可以)[ ,.!。]*)+"
 )
 
 

@@ -18,6 +18,7 @@ from storage import memories
 from understanding.captions import Wish
 from understanding.commands import Keep
 from understanding.documents import proposing
+from understanding.documents.finding import MOST_FOUND
 from understanding.keywords import words_in_common
 from understanding.text import in_parts
 from understanding.when.phrase import When
@@ -67,6 +68,8 @@ async def offer(work: Work, note: Memory) -> None:
     if not left:
         return
     work.reply.say("\n".join([words("proposes"), *(agenda.proposed(each, words) for each in left.values())]))
+    if len(left) == MOST_FOUND:
+        work.reply.tell("proposes_no_more", n=MOST_FOUND)
     for press, each in left.items():
         which = agenda.proposed_for(each, words) or wording.shortened(each.label, 24)
         work.reply.offer(

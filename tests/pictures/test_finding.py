@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.pictures import cases_in, is_right, proposed
+from understanding.documents import layout
 from understanding.documents.figures import in_figures
 from understanding.documents.finding import entries_in
 from understanding.documents.scanner import Scan
@@ -61,6 +62,15 @@ def test_figures_are_made_plain(read, meant):
 )
 def test_the_document_settles_the_order_of_a_date_before_the_users_habit_does(text, day_first, day):
     assert [str(each.day) for each in entries_in(text, (), NOW, day_first=day_first)] == [day]
+
+
+def test_the_lines_of_a_chats_bubble_are_one_sentence():
+    def box(text, left, top):
+        return [(left, top), (right := left + 24 * len(text), top), (right, top + 56), (left, top + 56)], text
+
+    lines = ["Hi Sam, your check-up with Dr", "Lowe is booked for Tuesday 23", "March at 10:40am."]
+    found = [box("9:41", 90, 40), box("5G", 1050, 40), *(box(each, 70, 400 + 64 * at) for at, each in enumerate(lines))]
+    assert layout.text_of(found)[0] == f"9:41\t5G\n{' '.join(lines)}"
 
 
 @given(st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]), max_size=25).map("".join))

@@ -11,6 +11,7 @@ LARGER = 1.22  # than the usual letters, for a heading
 FULL_LINE = 0.78  # of the widest line: a paragraph was wrapped there
 _ENDS = tuple(".!?:。！？：；")
 _HAN = re.compile("[\u3000-鿿！-～]")
+_PROSE = re.compile(r"[，。]|(?:.*? [a-z]+\b){2}")
 _BEGINS_AFRESH = re.compile(
     r"[A-Z][A-Za-z ]{1,14}: |[㐀-鿿]{2,5}：|(?:\d\d?|[一二三四五六])[.、)](?!\d)|[•·☐□]"
 )  # a field or an item
@@ -95,12 +96,13 @@ def text_of_rows(gathered: Sequence[list[Box]]) -> tuple[str, list[str]]:
 
 def _runs_on(above: Box, below: Box, margin: float) -> bool:
     """Whether a paragraph was wrapped between them."""
-    height, size = max(above.height, below.height), (above.size + below.size) / 2
-    is_prose = (
-        below.text[0].islower() or len(above.text) > 70 or ("，" in above.text and len(above.text) > 20)
-    )  # which may be widely spaced
-    is_close = 0 < below.middle - above.middle < (2.4 if is_prose else 1.6) * size
-    is_full = above.right > margin and above.right - above.left > 11 * above.height
+    height, size, width = max(above.height, below.height), (above.size + below.size) / 2, above.right - above.left
+    is_prose = _PROSE.search(above.text) is not None or below.text[0].islower()
+    is_wide = is_prose and (below.text[0].islower() or width > 24 * size)  # and so may be widely spaced
+    is_close = 0 < below.middle - above.middle < (2.4 if is_wide else 1.6) * size
+    is_full = width > 11 * above.height and above.right > margin
+    # Prose may have a margin of its own, as in a chat's bubble.
+    is_full |= is_prose and width > 10 * size and above.right > below.right - width / 3
     is_alike = len(below.text) < 8 or max(above.size, below.size) < 1.3 * min(above.size, below.size)
     is_open = not above.text.endswith(_ENDS) and not _BEGINS_AFRESH.match(below.text)
     return is_close and is_full and is_alike and is_open and abs(above.left - below.left) < 3 * height

@@ -49,6 +49,7 @@ _DAYS = [
             r"(?<![\d./¥$-]|\d:)(?P<one>\d\d?)[.-](?P<two>\d\d?)(?!\d)"
             rf"(?= ?\(?(?:周|星期|{_ANY_WEEKDAY}|[一二三四五六日]\))"
             r"| \d\d?:\d\d| ?[上下中早晚][午上\d]|[日号]|之?前|截止)",
+            r"(?<=[㐀-鿿] ?\((?=[\d.]+\))|(?:日期|截止):? ?)(?P<one>\d\d?)[.-](?P<two>\d\d?)(?![\d:点.-])",
             r"(?<=(?:周|星期)[一二三四五六日天] ?\(?)(?P<one>\d\d?)[.-](?P<two>\d\d?)(?![\d:点])",
         ),
     ),
@@ -65,8 +66,8 @@ _BESIDE = (
     pattern(rf"[,\t ]*\(?(?:[本下这]个?)?{WEEKDAY}\)?| ?\((?P<weekday>[一二三四五六日])\)"),
 )
 _RELATIVE = pattern(
-    r"(?P<d0>\btoday|\btonight|\bthis (?=morning|afternoon|evening)|今[天日]|今(?=[晚早]))|(?P<d2>后天)"
-    r"|(?P<d1>\btomorrow|明[天日]|明(?=[晚早]))"
+    r"(?P<d0>\btoday|\btonight|\bthis (?=morning|afternoon|evening)|今[天日]|今(?=[晚早\0]))|(?P<d2>后天)"
+    r"|(?P<d1>\btomorrow|明[天日]|明(?=[晚早\0]))"
     rf"|(?<![每上]个?|every |last |(?:day|{_ANY_WEEKDAY}|[周期][一二三四五六日]) ?[-~至到,、/] ?)"
     rf"(?:(?P<next>\bnext |下个?)|\bthis (?:coming )?|[本这]个?)?{WEEKDAY}"
     r"(?! ?(?:[-~至到、/&]|to |through ) ?(?:[mtwfs][a-z]{2}|周|星期|[一二三四五六日]))"
@@ -84,7 +85,7 @@ _CLOCKS = [
         rf"{_PART}?{_NOT_AFTER}(?P<hour>\d\d?) ?[点时](?:(?P<thirty>半)|(?P<minute>\d\d?)分?|[整钟])?",
         rf"{_PART}?{_NOT_AFTER}(?<!\+)(?P<hour>\d\d?) ?: ?(?P<minute>\d\d)(?::\d\d)?(?!\d)",
         rf"{_NOT_AFTER}(?P<hour>\d\d)[.h]?(?P<minute>\d\d) ?(?:hrs?|hours|h)\b",
-        r"(?:12 ?)?(?<![a-z])(?P<noon>noon|midday)\b",
+        r"(?:12 ?)?(?<![a-z])(?P<noon>noon|midday)\b|(?P<noon>中午)(?=[之以]?前)",
         rf"(?<=(?:\b(?:at|from|between|by|time|starts?|doors|departs?|day)|[a-z]day|\0)[ ,:@]{{1,3}}"
         rf"|\d\.\d\d{_TO}|\0{_TO})"
         r"(?P<hour>\d\d?)\.(?P<minute>[0-5][05])(?![\d%]|\.\d| ?元)",
@@ -99,7 +100,6 @@ _LATER_HALF = pattern(rf"{_TO}(?P<hour>\d\d?)(?:[:.]\d\d)?{_HALF}")
 class Day:
     span: Span
     on: date
-    is_relative: bool = False
 
 
 @dataclass(frozen=True)
@@ -190,7 +190,7 @@ def relative_days_in(folded: str, today: date) -> list[Day]:
             ahead = ahead + 7 if found["next"] else ahead % 7
         else:
             ahead = next(n for n in range(3) if found[f"d{n}"])
-        days.append(Day(found.span(), today + timedelta(days=ahead), is_relative=True))
+        days.append(Day(found.span(), today + timedelta(days=ahead)))
     return days
 
 

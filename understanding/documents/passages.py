@@ -11,7 +11,7 @@ from understanding.documents.figures import in_figures
 from understanding.documents.mentions import Day, Hour
 from understanding.text import Span, blank, fold, has_han, pattern
 
-MOST_ROWS, LONGEST_ROW = 400, 1500
+MOST_ROWS, LONGEST_ROW, MOST_DAYS = 400, 1500, 20  # the last is of one sentence
 _CELLS = pattern(r" *(?:\t| \| |   )[\t ]*")
 _SENTENCES = pattern(
     r"(?<=[。！？；])|(?<=[.!?;])(?<!(?i:\b(?:[ap]\.m|mrs?|ms|dr|st|no|rs|vs|ref|tel|[a-z]|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun"
@@ -38,7 +38,7 @@ class Passage:
     def folded(self) -> str:
         return fold(self.text)
 
-    @property
+    @cached_property
     def spans(self) -> list[Span]:
         return sorted([*(each.span for each in self.days), *(each.span for each in self.hours)])
 
@@ -48,6 +48,9 @@ class Passage:
         words = blank(self.folded, self.spans)[since : span[0]].rstrip(" ,(")
         clause = words[_CLAUSE_BEGINS.search(words).end() :]  # type: ignore[union-attr]
         return f"{self.label} {clause}".strip() if not since and len(words) < 12 else clause.strip()
+
+    def leading_to(self, day: Day) -> str:
+        return self.before(day.span, of=[each.span for each in self.days])
 
     def after(self, span: Span) -> str:
         """Less a time that goes with it."""
@@ -113,7 +116,7 @@ def _heads(row: list[str], below: list[list[str]]) -> bool:
 
 def _with_mentions(passage: Passage, today: date, *, day_first: bool, is_chinese: bool) -> Passage:
     folded = passage.folded
-    days = mentions.days_in(folded, today, day_first=day_first, is_chinese=is_chinese)
+    days = mentions.days_in(folded, today, day_first=day_first, is_chinese=is_chinese)[:MOST_DAYS]
     rest = blank(folded, [each.span for each in days], "\0")
     name, _, value = rest.partition(":") if _OWN_LABEL.match(rest) else ("", "", rest)
     is_called_for = cue("chief").search(f"{passage.label} {name} {value[:12]}")
@@ -132,19 +135,26 @@ def _with_a_bare_hour(passage: Passage, passages: list[Passage]) -> Passage:
 def _with_relative_days(passage: Passage, today: date, *, is_dated: bool) -> Passage:
     """Where a document gives dates, a weekday or "today" counts only in a sentence, with a time or as a deadline."""
     folded = passage.folded
-    if passage.days or cue("opening_hours").search(f"{passage.label} {folded}".strip()):
+    if cue("opening_hours").search(f"{passage.label} {folded}".strip()):
         return passage
     if cue("timestamp").match(folded):
         return replace(passage, hours=())
-    found = replace(passage, days=tuple(mentions.relative_days_in(blank(folded, passage.spans, "\0"), today)))
+    relative = mentions.relative_days_in(blank(folded, passage.spans, "\0"), today)[:MOST_DAYS]
+    found = replace(passage, days=(*passage.days, *relative))
+
+    dates = [each.span for each in passage.days]
 
     def counts(day: Day) -> bool:
         before, after = found.before(day.span, of=[]), found.after(day.span)
         is_due = bool(cue("deadline").search(before) or cue("deadline_after").match(after))
+        if passage.days:  # beside a date, it is mostly that date again
+            return is_due and all(min(abs(a - day.span[1]), abs(day.span[0] - b)) > 6 for a, b in dates)
         is_in_a_sentence = passage.column is None and len(blank(folded, found.spans).strip()) > 3
         is_near_an_hour = any(min(abs(a - day.span[1]), abs(day.span[0] - b)) < 14 for a, b in passage.spans)
         if is_dated:
             return is_in_a_sentence and (is_due or is_near_an_hour)
+        if not (is_due or is_near_an_hour) and cue("chatter").search(folded):
+            return False
         is_a_heading = passage.column is None and not _WEEKDAY.fullmatch(folded)
         return (
             is_due
@@ -153,4 +163,4 @@ def _with_relative_days(passage: Passage, today: date, *, is_dated: bool) -> Pas
             or bool(cue("dated").search(before))
         )
 
-    return replace(passage, days=tuple(filter(counts, found.days)))
+    return replace(passage, days=tuple(sorted([*passage.days, *filter(counts, relative)], key=lambda each: each.span)))
