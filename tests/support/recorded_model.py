@@ -2,6 +2,7 @@
 
 A line is {"message", "commands"}, with the request's "now" if the message comes twice. Empty fields are left out.
 To record one, run its test, and answer the request that it prints as understanding/llm/prompt.txt says.
+For a forward, "message" is its text and "entries" is the answer, as understanding/llm/documents.txt says.
 """
 
 import json
@@ -19,16 +20,18 @@ FOLDER = Path(__file__).parent.parent / "recordings"
 
 def recorded_interpreter(name):
     lines = map(json.loads, (FOLDER / f"{name}.jsonl").read_text("utf-8").splitlines())
-    answers = {(line["message"], line.get("now")): line["commands"] for line in lines}
+    answers = {(line["message"], line.get("now")): line for line in lines}
 
     # pytest.fail is no Exception, so Kept cannot hide it by falling back on the built-in reader.
     async def create(*, messages, **_options):
         request, _, complaint = messages[-1]["content"].partition("\n")
         shown = json.loads(request)
-        commands = answers.get((shown["message"], shown["now"])) or answers.get((shown["message"], None))
-        if commands is None or complaint:
+        words = shown.get("document") or shown["message"]
+        line = answers.get((words, shown["now"])) or answers.get((words, None))
+        if line is None or complaint:
             pytest.fail(f"{name}.jsonl has no usable answer to:\n{request}\n{complaint}", pytrace=False)
-        choice = SimpleNamespace(finish_reason="stop", message=SimpleNamespace(content=answer(*commands)))
+        content = json.dumps(line) if "document" in shown else answer(*line["commands"])
+        choice = SimpleNamespace(finish_reason="stop", message=SimpleNamespace(content=content))
         return SimpleNamespace(choices=[choice])
 
     client = SimpleNamespace(chat=SimpleNamespace(completions=SimpleNamespace(create=create)))
