@@ -25,7 +25,7 @@ from bot.channels.replay import ReplayChannel
 from bot.replay import Output, Player
 from bot.script import Line
 from bot.wiring import Models, models_for
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from storage import users
 from storage.database import Database, open_database
 

@@ -10,7 +10,7 @@ from bot.channels.base import Channel
 from bot.loops.shell import Workers
 from domain.messages import ChannelError, Incoming, Outgoing
 from handlers.inbound import admission
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from handlers.services import Services
 from storage import outbox
 

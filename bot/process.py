@@ -25,7 +25,7 @@ from bot.wiring import Models, access_for, models_for
 from domain.messages import ChannelError
 from handlers.account import membership
 from handlers.inbound import admission
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from handlers.services import Services
 from storage import inbox, outbox, upkeep
 from storage.database import Topic, open_database

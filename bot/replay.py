@@ -15,7 +15,7 @@ from domain.messages import Incoming
 from domain.user import Address
 from handlers.files import import_pieces
 from handlers.inbound import admission
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from handlers.inbound.dispatch import handle
 from handlers.jobs import calendars, daily, tidy
 from handlers.jobs.map_search import search_next

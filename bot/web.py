@@ -20,7 +20,7 @@ from bot.script import complaint
 from domain.user import User
 from handlers.files import calendar
 from handlers.inbound import admission, phone
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from handlers.services import Services
 from storage import inbox, outbox, schedule
 from storage.users import Purpose

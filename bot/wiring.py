@@ -12,7 +12,7 @@ from pydantic import SecretStr
 
 from bot.channels.base import Channel, Misconfigured
 from bot.settings import Settings
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from handlers.search.index import SearchIndexes
 from handlers.services import Platform, Services
 from storage.database import Database

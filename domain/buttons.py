@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from domain.messages import READING, RESTORE, Button
 
@@ -140,7 +140,7 @@ class Setting(Press):
         return self.name, "page" if self.is_on_page else "set", self.value
 
 
-MemoryAction = Literal["done", "skip", "cancel", "forget", "history", "place", "reuse", "detach"]
+MemoryAction = Literal["done", "skip", "cancel", "forget", "history", "place", "reuse", "detach", "decline"]
 
 
 @dataclass(frozen=True)
@@ -247,6 +247,25 @@ class AnswerLink(Press):
         return "link" if self.is_accepted else "dismiss", "request", self.token
 
 
+@dataclass(frozen=True)
+class ForWhom(Press):
+    """The answer to who is meant by the name in a reminder."""
+
+    memory_id: int
+    companion_id: int
+
+    def parts(self) -> tuple[object, ...]:
+        return "for", self.memory_id, self.companion_id
+
+
+@dataclass(frozen=True)
+class Disconnect(Press):
+    companion_id: int
+
+    def parts(self) -> tuple[object, ...]:
+        return "disconnect", self.companion_id
+
+
 def _moment(seconds: str) -> datetime:
     return datetime.fromtimestamp(int(seconds), UTC)
 
@@ -265,7 +284,9 @@ _FORMS: dict[str, Callable[..., Press]] = {
     f"(tonight|tomorrow):(?:{_ID}|all)": lambda later, key: PutOff(later, int(key) if key else None),
     "(today|clear):slipped": OnSlipped,
     "([a-z]+):(set|page):([a-z0-9-]*)": lambda name, where, value: Setting(name, value, where == "page"),
-    f"(done|skip|cancel|forget|history|place|reuse|detach):m?{_ID}": lambda action, key: OnMemory(action, int(key)),
+    f"({'|'.join(get_args(MemoryAction))}):m?{_ID}": lambda action, key: OnMemory(action, int(key)),
+    f"for:{_ID}:{_ID}": lambda key, whom: ForWhom(int(key), int(whom)),
+    f"disconnect:{_ID}": lambda key: Disconnect(int(key)),
     f"(move|instead):{_ID}:{_TIME}": lambda action, key, to: Move(action, int(key), _moment(to)),
     f"([a-z]+):{READING}:{_TIME}:{_ID}": lambda action, at, position: Choose(action, _moment(at), int(position)),
     f"accept:{_ID}:(?:{_ID}|all)": lambda key, at: Accept(int(key), int(at) if at else None),

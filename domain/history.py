@@ -11,6 +11,7 @@ class Entry:
     due_at: datetime
     outcome: Outcome
     answered_at: datetime | None = None
+    by: str = ""  # in a room
 
     @property
     def at(self) -> datetime:

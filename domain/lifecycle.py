@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from domain.memory import Memory, MemoryType, Occurrence, Reason, Status, Trigger, TriggerKind, Urgency
+from domain.memory import Memory, MemoryType, Occurrence, Reason, Side, Status, Trigger, TriggerKind, Urgency
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.recurrence import instant, latest_firing, next_firing, wall_clock
 
@@ -49,14 +49,16 @@ def due_time(trigger: Trigger, zone: ZoneInfo, now: datetime) -> datetime:
     return latest_firing(trigger.repeat, clock_zone(trigger, zone), since=trigger.next_at, now=now)
 
 
-def reason_of(trigger: Trigger) -> Reason:
+def reason_of(memory: Memory, trigger: Trigger) -> Reason:
+    if memory.side is Side.RECEIVED and trigger.kind is TriggerKind.TIME:
+        return Reason.CHOSEN  # a time that someone else named does not wake them
     by_interval = trigger.repeat is not None and trigger.repeat.step is not None
     is_named = trigger.kind is not TriggerKind.TIME or (trigger.named and not by_interval)
     return Reason.NAMED if is_named else Reason.CHOSEN
 
 
 def yields_to_quiet_hours(memory: Memory, trigger: Trigger) -> bool:
-    return verdict_in_quiet_hours(memory, reason_of(trigger), timedelta()) is Verdict.HOLD
+    return verdict_in_quiet_hours(memory, reason_of(memory, trigger), timedelta()) is Verdict.HOLD
 
 
 def with_triggers(memory: Memory, triggers: tuple[Trigger, ...]) -> Memory:
@@ -129,7 +131,7 @@ def snoozed(memory: Memory, occurrence: Occurrence, until: datetime) -> Memory:
 def pinged(memory: Memory, occurrence: Occurrence, now: datetime) -> Occurrence:
     """Nagging counts from the ping that arrived, so that a night's hold uses up none of it."""
     occurrence = replace(occurrence, pinged_at=now)
-    if memory.nag and occurrence.again_at is None and occurrence.nags < memory.nag.limit:
+    if memory.nag and memory.side is not Side.SENT and occurrence.again_at is None and occurrence.nags < memory.nag.limit:
         return replace(occurrence, again_at=now.replace(second=0, microsecond=0) + memory.nag.every, snoozed=False)
     return occurrence
 

@@ -139,6 +139,7 @@ class Occurrence:
     snoozed: bool = False  # `again_at` is the user's choice, not a nag
     nags: int = 0
     answered_at: datetime | None = None
+    by: str = ""  # the member of a room who answered it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,6 +183,29 @@ class Proposal:
     sort: Sort = Sort.TASK
 
 
+class Side(StrEnum):
+    MEMBER = "member"  # it mentions them, in a room
+    SENT = "sent"  # their copy rings, and this does not
+    RECEIVED = "received"  # it is that copy
+    UNSENT = "unsent"  # Kept cannot reach them, so it rings for whoever said it
+
+
+@dataclass(frozen=True, kw_only=True)
+class HearBack:
+    when_done: bool = False
+    unanswered_for: timedelta | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Party:
+    """Whom a reminder is for or, if it was received, from."""
+
+    side: Side
+    name: str
+    who: str = ""  # a companion's; empty while it is not known
+    hear_back: HearBack | None = None
+
+
 SCANNED = "scan"  # as a memory's reader: its words are those of a picture, a document or a forward
 
 
@@ -213,6 +237,9 @@ class Memory:
     paused_until: datetime | None = None
     attachment: Attachment | None = None
     proposals: tuple[Proposal, ...] = ()
+    party: Party | None = None
+    done_by: str = ""  # the member of a room who finished it
+    topic: str | None = None  # the thread of a room that it was said in
     reader: str = ""
     confidence: float = 1.0
     open: Occurrence | None = None
@@ -235,6 +262,10 @@ class Memory:
     @property
     def said_at(self) -> datetime:
         return self.evidence[-1].said_at
+
+    @property
+    def side(self) -> Side | None:
+        return self.party.side if self.party else None
 
     @property
     def is_live(self) -> bool:

@@ -56,6 +56,34 @@ class Location:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Member:
+    """Of a room, as its platform shows them."""
+
+    sender: str
+    name: str = ""
+    handle: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quoted:
+    """Someone's message, to which a member replied in addressing Kept."""
+
+    name: str
+    text: str = ""
+    uploads: tuple[Upload, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class InRoom:
+    title: str = ""
+    topic: str | None = None
+    mentions: tuple[Member, ...] = ()
+    quoted: Quoted | None = None
+    is_addressed: bool = True  # else it counts only if what it replies to is Kept's
+    was: str | None = None  # the chat's id until now
+
+
+@dataclass(frozen=True, kw_only=True)
 class Incoming:
     address: Address
     sender: str
@@ -75,9 +103,12 @@ class Incoming:
     edited: bool = False
     recalled: bool = False  # the user took the message back. Only its chat may be known, not its sender
     press: str | None = None
-    blocked: bool | None = None  # the user shut the bot out, or let it back
+    blocked: bool | None = None  # the user shut the bot out, or let it back; in a room, removed or added it
     photos: tuple[Upload, ...] = ()
     album: str | None = None  # the same in each of the messages that were sent as one
+    name: str = ""  # the sender's
+    handle: str = ""
+    room: InRoom | None = None
 
     def key_of(self, message_id: str, event_id: str = "") -> str:
         """A content-free name for a message in this chat."""
@@ -142,6 +173,9 @@ class Outgoing:
     memory_ids: tuple[int, ...] = ()
     related_ids: tuple[int, ...] = ()
     originals: tuple[Original, ...] = ()  # those of the message replied to, for a platform that can show them again
+    topic: str | None = None
+    mentions: tuple[Member, ...] = ()  # each name is in the text
+    leaves: bool = False  # the room, once this is said
 
 
 class ChannelError(Exception):
@@ -172,3 +206,11 @@ class Refused(ChannelError):
 
 class GoneForGood(ChannelError):
     """The user blocked the bot, or left."""
+
+
+class Moved(ChannelError):
+    """The room has a new id."""
+
+    def __init__(self, chat: str) -> None:
+        super().__init__("the chat has a new id")
+        self.chat = chat

@@ -1,4 +1,4 @@
-"""A user, the addresses that lead to them, and where the conversation stands."""
+"""An account, which is one person's or one room's, the addresses that lead to it, and where the talk stands."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -25,6 +25,15 @@ class Standing(StrEnum):
     IN = "in"
     REMOVED = "removed"  # by the owner, until they are invited again
     DELISTED = "delisted"  # taken off the operator's list, until they are on it again or invited
+    LEFT = "left"  # a room that Kept was taken out of
+
+
+@dataclass(frozen=True, kw_only=True)
+class Room:
+    """A group chat. In the code a group is a list or a project."""
+
+    adder: str  # the admitted user who answers for it, as the platform knows them
+    title: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +52,7 @@ class Asked(StrEnum):
     WHAT = "what"
     END = "end"
     WHICH = "which"
+    WHO = "who"
     CONFIRM = "confirm"
     PLACE_NAME = "place_name"
     RESTORE = "restore"
@@ -85,6 +95,8 @@ class User:
     id: int
     zone_name: str
     address: Address  # the app last used, where pings go
+    name: str = ""  # as those who are connected to them see it
+    room: Room | None = None
     zone_chosen: bool = False
     language: Language = Language.ENGLISH
     language_fixed: bool = False

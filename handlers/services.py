@@ -15,6 +15,9 @@ from understanding.feeds import Calendars
 from understanding.places.maps import Maps
 from understanding.reading import Reader
 from understanding.speech import Transcriber
+from collections.abc import Sequence
+from domain.messages import Member
+from domain.user import Address
 
 
 class Platform(Protocol):
@@ -25,6 +28,11 @@ class Platform(Protocol):
 
     def invitation(self, code: str) -> str:
         """What to pass on to someone, so that they can use the code."""
+
+    async def members(self, room: Address) -> Sequence[Member]:
+        """Empty where the platform has no such list, or does not give it."""
+
+    async def is_admin(self, room: Address, sender: str) -> bool: ...
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,8 @@ from domain.user import User
 from handlers.search.index import SearchIndex
 from handlers.work import Result, Work
 from understanding.places.maps import Maps
+from collections.abc import Sequence
+from domain.messages import Member
 
 
 class Turn(Work):
@@ -17,6 +19,8 @@ class Turn(Work):
         self.event, self.index, self.maps, self.happened_at = event, index, maps, event.sent_at
         self.vectors: Mapping[str, Scores] = {}  # of the questions in the event
         self.reader = ""  # the name of what read its words
+        self.topic = event.room.topic if event.room else None
+        self.roster: Sequence[Member] = ()  # a room's members, where its platform lists them
 
 
 # What is left to do inside the transaction, once an event's slow work is over.

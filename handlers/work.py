@@ -13,6 +13,10 @@ from handlers.reply import Reply
 from handlers.wording.words import Words
 from storage import memories, outbox, undo, users
 from storage.undo import Change
+from domain.companions import Companion
+from domain.memory import Status
+from storage import companions
+from domain.history import Entry
 
 
 class Result(StrEnum):
@@ -39,6 +43,21 @@ class Work:
         self.set_off: set[int] = set()  # the ids of the memories that an event rang
         self.is_erased = False
         self.step: int | None = None  # of the undo record, once the work is finished
+        self.speaker: Companion | None = None  # in a room
+        self.topic: str | None = None
+        self.errands: dict[int, Memory | None] = {}  # each that is for or from someone, as the work found it
+        self.answers: dict[int, Entry] = {}  # Done and Skip, by memory id
+        self.restored: set[int] = set()  # the ids of those that Undo put back
+        self.forgot_for: set[int] = set()  # the other users of whose memories it erased some
+        self._shared_dialogue = user.dialogue
+
+    def hear_from(self, speaker: Companion) -> None:
+        self.speaker, self.user = speaker, replace(self.user, dialogue=speaker.in_talk(self.user.dialogue))
+
+    @property
+    def by(self) -> str:
+        """Who is doing this, where it could be anyone."""
+        return self.speaker.name if self.speaker else ""
 
     @property
     def words(self) -> Words:
@@ -70,14 +89,19 @@ class Work:
 
     async def create(self, memory: Memory) -> Memory:
         self.user = replace(self.user, last_number=self.user.last_number + 1)
-        numbered = replace(memory, number=self.user.last_number)
+        numbered = replace(memory, number=self.user.last_number, topic=self.topic)
         (memory,) = await memories.insert(self.user.id, [numbered], self.next_revision())
         self.changes.append(Change(after=memory))
         self.result = Result.NEW
+        if memory.party:
+            self.errands[memory.id] = None
         return memory
 
     async def change(self, old: Memory, new: Memory, *, undoable: bool = True) -> Memory:
+        new = replace(new, topic=old.topic, done_by=new.done_by if new.status is Status.DONE else "")
         new = await memories.update(self.user.id, old, new, self.next_revision())
+        if old.party or new.party:
+            self.errands.setdefault(new.id, old)
         if undoable:
             self.changes.append(Change(before=old, after=new))
         if self.result is Result.NOTHING_TO_KEEP:
@@ -88,6 +112,10 @@ class Work:
         """Queues the reply, if anything was said, and saves the user. One who is out is told nothing unasked."""
         if self.reply.text and (self.cause or not self.user.is_out):
             await self._send_reply()
+        if self.speaker and (member := await companions.get(self.user.id, self.speaker.who)):
+            own, shared = self.user.dialogue, self._shared_dialogue
+            await companions.save(self.user.id, member.having_talked(own, self.step))
+            self.user = replace(self.user, dialogue=replace(shared, pinged=own.pinged))
         await users.save(self.user)
 
     async def _send_reply(self) -> None:
@@ -100,7 +128,8 @@ class Work:
             self.user = replace(self.user, knows_day_first=self.words.day_first)
         if self.user.is_private and not self.user.is_out:
             reply.tell("private_is_on")
-        await outbox.add_reply(None if self.is_erased else self.user.id, self.address, reply.message(self.cause))
+        message = replace(reply.message(self.cause), topic=self.topic)
+        await outbox.add_reply(None if self.is_erased else self.user.id, self.address, message)
         if self.cause:  # what Kept says unasked does not move the conversation on
             dialogue = replace(self.user.dialogue, question=reply.left_open)
             if reply.shown:

@@ -16,7 +16,7 @@ LONGEST_MONTH = timedelta(days=31)
 ANSWERED_WITHIN = timedelta(days=366)  # of its time, for a folded entry to be found by when it was answered
 _LETTERS = {Outcome.DONE: "d", Outcome.SKIPPED: "s", Outcome.PASSED: "p"}
 _OUTCOMES = {letter: outcome for outcome, letter in _LETTERS.items()}
-_FIELDS = ("memory_id", "due_at", "outcome", "answered_at")
+_FIELDS = ("memory_id", "due_at", "outcome", "answered_at", "answered_by")
 
 Histories = dict[int, list[Entry]]  # by memory id, the oldest first
 
@@ -26,31 +26,32 @@ def _month_of(moment: datetime) -> datetime:
 
 
 def _packed(entries: Iterable[Entry], month: datetime) -> list[list[object]]:
-    """Each is its minute in the month, a letter, and the minutes until its answer."""
+    """Each is its minute in the month, a letter, the minutes until its answer, and who gave that."""
     minute = timedelta(minutes=1)
     return [
         [
             (each.due_at - month) // minute,
             _LETTERS[each.outcome],
             *([(each.answered_at - each.due_at) // minute] if each.answered_at else []),
+            *([each.by] if each.answered_at and each.by else []),
         ]
         for each in entries
     ]
 
 
 def _unpacked(row: HistoryRow) -> Iterable[Entry]:
-    for minutes, letter, *wait in json.loads(row.entries):
+    for minutes, letter, *answer in json.loads(row.entries):
         due_at = row.month + timedelta(minutes=minutes)
-        answered_at = due_at + timedelta(minutes=wait[0]) if wait else None
-        yield Entry(due_at=due_at, outcome=_OUTCOMES[letter], answered_at=answered_at)
+        answered_at = due_at + timedelta(minutes=answer[0]) if answer else None
+        yield Entry(due_at=due_at, outcome=_OUTCOMES[letter], answered_at=answered_at, by="".join(answer[1:]))
 
 
 async def _read(recent: Q, folded: Q) -> Histories:
     found: Histories = defaultdict(list)
     for row in await HistoryRow.filter(folded):
         found[row.memory_id] += _unpacked(row)
-    for key, due_at, outcome, answered_at in await OccurrenceRow.filter(recent).values_list(*_FIELDS):
-        found[key].append(Entry(due_at=due_at, outcome=Outcome(outcome), answered_at=answered_at))
+    for key, due_at, outcome, answered_at, by in await OccurrenceRow.filter(recent).values_list(*_FIELDS):
+        found[key].append(Entry(due_at=due_at, outcome=Outcome(outcome), answered_at=answered_at, by=by or ""))
     return {key: sorted(entries, key=lambda each: each.due_at) for key, entries in found.items()}
 
 

@@ -25,11 +25,12 @@ def _occurrence(row: Any) -> Occurrence:
         snoozed=bool(row["snoozed"]),
         nags=row["nags"],
         answered_at=sql.moment(row["answered_at"]),
+        by=row["answered_by"] or "",
     )
 
 
 async def _where(condition: str, ids: Iterable[int], *values: object) -> list[Occurrence]:
-    query = f"SELECT {_COLUMNS} FROM occurrences WHERE {condition}"
+    query = f"SELECT {_COLUMNS}, answered_by FROM occurrences WHERE {condition}"
     return list(map(_occurrence, await sql.rows_among(query, ids, *values)))
 
 
@@ -84,8 +85,9 @@ async def save(user_id: int, occurrence: Occurrence) -> None:
         await OutboxRow.filter(occurrence_id=key, sent_at=None).delete()  # a held ping gives way to the snooze
 
 
-async def close(ids: Collection[int], outcome: Outcome, answered_at: datetime | None = None) -> None:
-    await OccurrenceRow.filter(id__in=ids).update(outcome=outcome, again_at=None, answered_at=answered_at)
+async def close(ids: Collection[int], outcome: Outcome, answered_at: datetime | None = None, by: str = "") -> None:
+    answer = {"outcome": outcome, "answered_at": answered_at, "answered_by": by or None}
+    await OccurrenceRow.filter(id__in=ids).update(again_at=None, **answer)
 
 
 async def remove(ids: Collection[int]) -> None:
@@ -94,3 +96,9 @@ async def remove(ids: Collection[int]) -> None:
 
 async def unskip(memory_id: int, since: datetime) -> None:
     await OccurrenceRow.filter(memory_id=memory_id, outcome=Outcome.SKIPPED, due_at__gte=since).delete()
+
+
+async def unlog(memory_id: int, since: datetime | None) -> None:
+    """Takes out the answers that were given ahead of their time, from that time on."""
+    logged = OccurrenceRow.filter(memory_id=memory_id, trigger_id=None, outcome__not=Outcome.OPEN)
+    await (logged.filter(due_at__gte=since) if since else logged).delete()

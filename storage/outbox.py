@@ -61,13 +61,14 @@ def _to(address: Address) -> QuerySet[OutboxRow]:
     return OutboxRow.filter(platform=address.platform, chat=address.chat, message_id=None, sent_at=None)
 
 
-async def add_reply(user_id: int | None, address: Address, message: Outgoing) -> None:
+async def add_reply(user_id: int | None, address: Address, message: Outgoing, at: datetime = AT_ONCE) -> None:
+    """One that is held until `at` goes sooner if anything else is sent to that chat."""
     await OutboxRow.create(
         user_id=user_id,
         platform=address.platform,
         chat=address.chat,
         priority=Priority.REPLY,
-        send_at=AT_ONCE,
+        send_at=at,
         reply=dump(message),
         shows=json.dumps(message.memory_ids),
     )
@@ -175,6 +176,15 @@ async def park(address: Address) -> None:
     """The user cannot be reached here. Replies lose their point; pings wait for them to come back."""
     await _to(address).filter(priority=Priority.REPLY).delete()
     await _to(address).update(send_at=None)
+
+
+async def drop_farewells(address: Address) -> None:
+    await _to(address).filter(user_id=None, reply__contains='"leaves":true').delete()
+
+
+async def readdress(old: Address, new: Address) -> None:
+    if await _to(old).update(chat=new.chat):
+        touch(Topic.OUTBOX)
 
 
 async def release_pings(user_id: int, address: Address, now: datetime) -> None:

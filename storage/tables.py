@@ -160,6 +160,7 @@ class OccurrenceRow(Model):
     snoozed = fields.BooleanField()
     nags = fields.IntField()
     answered_at = Instant(null=True)
+    answered_by = fields.TextField(null=True)
 
     class Meta:
         table = "occurrences"
@@ -237,6 +238,31 @@ class PersonRow(Model):
 
     class Meta:
         table = "people"
+
+
+class CompanionRow(Model):
+    """A member of a room, or one direction of a connection between two users."""
+
+    id = fields.BigIntField(primary_key=True)
+    user = _belongs_to("UserRow")
+    user_id: int
+    who = fields.CharField(128)
+    detail = fields.TextField()
+
+    class Meta:
+        table = "companions"
+        unique_together = (("user", "who"),)
+
+
+class ErrandRow(Model):
+    """Ties a reminder to the copy that another user was sent. It outlasts their connection, for forgetting's sake."""
+
+    id = fields.BigIntField(primary_key=True)
+    original = _belongs_to("MemoryRow")
+    copy = _belongs_to("MemoryRow")
+
+    class Meta:
+        table = "errands"
 
 
 class LinkRow(Model):

@@ -51,8 +51,9 @@ async def record(user_id: int, changes: Sequence[Change], now: datetime) -> int:
     return step
 
 
-async def _latest_step(user_id: int) -> int:
-    latest = await UndoRow.filter(user_id=user_id).order_by("-id").first()
+async def latest_step(user_id: int, among: Collection[int] | None = None) -> int:
+    steps = UndoRow.filter(user_id=user_id)
+    latest = await (steps if among is None else steps.filter(step__in=list(among))).order_by("-id").first()
     return latest.step if latest else 0
 
 
@@ -62,10 +63,9 @@ async def _taken(rows: QuerySet[UndoRow]) -> list[Change]:
     return changes
 
 
-async def take(user_id: int, step: int | None) -> list[Change]:
-    """Removes and returns a step's changes; the latest step's, if none is named."""
-    step = await _latest_step(user_id) if step is None else min(step, LARGEST_ID)
-    return await _taken(UndoRow.filter(user_id=user_id, step=step))
+async def take(user_id: int, step: int) -> list[Change]:
+    """Removes and returns a step's changes."""
+    return await _taken(UndoRow.filter(user_id=user_id, step=min(step, LARGEST_ID)))
 
 
 async def of(user_id: int, step: int) -> list[Change]:
@@ -74,11 +74,9 @@ async def of(user_id: int, step: int) -> list[Change]:
     ]
 
 
-async def take_part(user_id: int, memory_ids: Collection[int]) -> list[Change]:
-    """Removes and returns what the latest step did to those memories."""
-    return await _taken(
-        UndoRow.filter(user_id=user_id, step=await _latest_step(user_id), memory_id__in=list(memory_ids))
-    )
+async def take_part(user_id: int, step: int, memory_ids: Collection[int]) -> list[Change]:
+    """Removes and returns what a step did to those memories."""
+    return await _taken(UndoRow.filter(user_id=user_id, step=step, memory_id__in=list(memory_ids)))
 
 
 async def bar(user_id: int, now: datetime) -> None:

@@ -11,13 +11,14 @@ from hashlib import sha256
 from pathlib import Path
 
 from domain.user import Address, User
-from storage import sql
+from storage import companions, sql
 from storage.codec import LARGEST_ID
 from storage.database import DatabaseProblem
 from storage.shapes import dump, parse
 from storage.tables import CodeRow, FeedRow, IdentityRow, InboxRow, OutboxRow, PersonRow, PlaceRow, UserRow
 
 CODE_BYTES = 12  # too many to guess, so wrong tries need no counting
+ROOM = "chat:"  # and its id: the sender in a room's identity
 _COLUMNS = ("id", "is_owner", "sharing_until")
 
 
@@ -39,6 +40,7 @@ class Purpose(StrEnum):
     OWNER = "owner"
     INVITE = "invite"
     LINK = "link"
+    CONNECT = "connect"
     CALENDAR = "calendar"
     OWNTRACKS = "owntracks"
 
@@ -105,6 +107,7 @@ async def absorb(user_id: int, *, into: int) -> None:
     """For an account with no memories: all else that is its own moves over, and it is erased."""
     for table in (IdentityRow, InboxRow, OutboxRow, PlaceRow, PersonRow, CodeRow, FeedRow):
         await table.filter(user_id=user_id).update(user_id=into)
+    await companions.hand_over(user_id, to=into)
     await erase(user_id)
 
 
@@ -143,6 +146,15 @@ async def in_order(*, skip: int, limit: int) -> list[User]:
 async def identity(platform: str, sender: str) -> Identity | None:
     row = await IdentityRow.get_or_none(platform=platform, sender=sender)
     return _identity(row) if row else None
+
+
+async def room_at(address: Address) -> Identity | None:
+    return await identity(address.platform, ROOM + address.chat)
+
+
+async def rooms() -> list[User]:
+    ids = await IdentityRow.filter(sender__startswith=ROOM).order_by("id").values_list("user_id")
+    return [user for (key,) in ids if (user := await get(key)) and user.room]
 
 
 async def identity_at(address: Address) -> Identity | None:

@@ -13,6 +13,7 @@ from domain.quiet_hours import QuietHours
 from domain.user import Language
 from understanding.when.period import Period
 from understanding.when.phrase import When
+from domain.memory import HearBack
 
 MOST_COMMANDS, MOST_LINES = 20, 100  # a pasted text may have a command for each line
 PREVIOUS = 0  # as a memory's number: the one just before, in this message or the last
@@ -89,6 +90,13 @@ class Fact:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Recipient:
+    name: str  # as written
+    hear_back: HearBack | None = None
+    is_the_speaker: bool = internal(False)  # "remind me", in a room
+
+
+@dataclass(frozen=True, kw_only=True)
 class Said:
     quote: str = ""
 
@@ -108,6 +116,7 @@ class Keep(Said):
     fact: Fact | None = None
     part_of: Group | None = None
     tie: Tie | None = None
+    to: tuple[Recipient, ...] = ()
     confidence: float = internal(1.0)
     unread: str = internal("")  # time-like words that are not in `when`
     only_rewords: bool = internal(False)  # it is an edit that leaves the message's triggers as they were
@@ -206,6 +215,7 @@ class Amend(Change):
     add_when: Schedules = ()
     add_conditions: tuple[Condition, ...] = ()
     remove: tuple[TriggerKind, ...] = ()
+    hear_back: HearBack | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,8 +3,11 @@
 import os
 
 from understanding.text import fold, has_han, holds_word, pattern
+from collections.abc import Sequence
+from domain.companions import Companion
 
 _AROUND = pattern(r"^(?:(?:my|our|the|dr|mr|mrs|ms|uncle|aunt|auntie)\.? )+(?=.)|^我们?的?(?=.)")
+_OWN = pattern(r"^(?:my |our |我们?的?(?=..))")
 _SEVERAL = pattern(r"(?i) and |[,，、&]|(?<=..)[和跟与](?=..)")
 _RELATIVE = pattern(r"'s\b|的|老婆|老公|儿子|女儿|[妈爸]")
 _FAMILY = (
@@ -32,6 +35,19 @@ def same_name(one: str, other: str) -> bool:
     """ "Sam" is "Sam Lee", as a contact card has him, but not "Samsung" or "Sam's wife"."""
     short, long = sorted((_key(one), _key(other)), key=len)
     return short == long or (holds_word(long, short) and not _RELATIVE.search(long))
+
+
+def called(name: str, companions: Sequence[Companion]) -> list[Companion]:
+    """Those whose very name it is or, failing any, whose name it is a part of."""
+    name = name.lstrip("@")
+    exactly = [each for each in companions if _key(name) in map(_key, each.names)]
+    return exactly or [each for each in companions if any(same_name(name, own) for own in each.names)]
+
+
+def as_addressed(name: str, whom: Companion | None) -> str:
+    """ "my mum" is "mum", and "ben" is "Ben" if that is how he writes it."""
+    spelt = (each for each in (whom.names if whom else ()) if same_name(name, each))
+    return next(spelt, None) or name[len(name) - len(_OWN.sub("", fold(name))) :]
 
 
 def sound_alike(one: str, other: str) -> bool:

@@ -41,6 +41,9 @@ class Situation:
     last_ping_at: datetime | None = None
     question: OpenQuestion | None = None
     edits: tuple[tuple[str, str], ...] = ()  # for an edited message: the quote and label of each thing that it made
+    names: tuple[str, ...] = ()  # of those whom a reminder can be for. No model is shown them
+    in_room: bool = False
+    quotes_someone: bool = False  # "this" is then their message
 
     @property
     def today(self) -> date:

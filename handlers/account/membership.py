@@ -14,11 +14,22 @@ from handlers.account import routing
 from handlers.services import Services
 from storage import outbox, users
 from storage.users import Code, Identity, Purpose
+from handlers.account import connections
+from handlers.work import Work
 
 
 def is_vouched_for(identities: Iterable[Identity], allowed: Collection[str]) -> bool:
     """Whether one of an account's identities was invited, or is on the operator's list."""
     return any(not each.by_list or each.name.lower() in allowed for each in identities)
+
+
+async def is_admitted(platform: str, sender: str, allowed: Collection[str]) -> bool:
+    """Someone on the operator's list is, before they have said a word in private."""
+    identity = await users.identity(platform, sender)
+    user = await users.get(identity.user_id) if identity else None
+    if user is None:
+        return f"{platform}:{sender}".lower() in allowed
+    return not user.is_out and is_vouched_for(await users.identities(user.id), allowed)
 
 
 async def follow_list(services: Services, allowed: Collection[str]) -> None:
@@ -38,18 +49,37 @@ async def follow_list(services: Services, allowed: Collection[str]) -> None:
         if all(each.by_list for each in identities):
             await services.database.transact(partial(follow, user_id))
 
+    async def follow_adder(room_id: int) -> None:
+        if (room := await users.lock(room_id)) and room.room:
+            has_adder = await is_admitted(room.address.platform, room.room.adder, allowed)
+            if room.standing is Standing.IN and not has_adder:
+                await put_out(room, Standing.DELISTED, services.clock())
+            elif room.standing is Standing.DELISTED and has_adder:
+                await let_back(room, services.clock())
+
+    for room in await users.rooms():
+        if room.address.platform in services.platforms:
+            await services.database.transact(partial(follow_adder, room.id))
+
 
 async def put_out(user: User, standing: Standing, now: datetime) -> None:
-    await users.save(replace(user, standing=standing, link_request=None))
+    work = Work(replace(user, standing=standing, link_request=None), now)
+    await connections.end_all(work)
+    await work.finish()
     await users.drop_codes(Code(Purpose.LINK, user.id))
     await outbox.release_pings(user.id, user.address, now)  # so that the held ones are dropped too
     if not user.is_out:
-        await routing.notify(user, now, "put_out")
+        await routing.notify(user, now, "room_is_out" if user.room else "put_out")
+    theirs = {(each.address.platform, each.sender) for each in await users.identities(user.id)}
+    for room in await users.rooms():
+        is_theirs = room.room and (room.address.platform, room.room.adder) in theirs
+        if is_theirs and not room.is_out and (locked := await users.lock(room.id)):
+            await put_out(locked, Standing.DELISTED, now)
 
 
 async def let_back(user: User, now: datetime) -> User:
     await users.save(user := replace(user, standing=Standing.IN))
-    await routing.notify(user, now, "let_back")
+    await routing.notify(user, now, "room_let_back" if user.room else "let_back")
     return user
 
 

@@ -77,6 +77,9 @@ async def show(turn: Turn, page: int) -> None:
 
 
 async def _names(turn: Turn, user: User) -> str:
+    if user.room:
+        adder = f"{user.address.platform}:{user.room.adder}"
+        return turn.words("user_room", title=user.room.title or user.address.chat, adder=adder)
     return turn.words.joined([each.name for each in await users.identities(user.id)])
 
 
@@ -85,7 +88,7 @@ async def _line(turn: Turn, user: User) -> str:
     if user.is_owner:
         parts.append(words("user_owner"))
     elif user.is_out:
-        parts.append(words(f"user_{user.standing}"))
+        parts.append(words("user_room_delisted" if user.room and user.standing is Standing.DELISTED else f"user_{user.standing}"))
     elif user.joined_at:
         parts.append(words("user_joined", day=words.day_of(user.joined_at)))
     return " · ".join(parts)
@@ -106,7 +109,7 @@ async def _removable(turn: Turn, user: User | None) -> User | None:
 
 async def ask_to_remove(turn: Turn, user_id: int) -> None:
     if user := await _removable(turn, await users.get(user_id)):
-        turn.reply.tell("confirm_removal", names=await _names(turn, user))
+        turn.reply.tell("confirm_room_removal" if user.room else "confirm_removal", names=await _names(turn, user))
         press = RemoveUser(user_id, turn.now)
         turn.reply.offer(press.button(turn.words("button_remove")), Dismiss().button(turn.words("button_neither")))
         turn.reply.ask(Asked.CONFIRM, [(0, press)])
@@ -115,6 +118,6 @@ async def ask_to_remove(turn: Turn, user_id: int) -> None:
 async def remove(turn: Turn, user_id: int) -> None:
     if user := await _removable(turn, await users.lock(user_id)):
         await membership.put_out(user, Standing.REMOVED, turn.now)
-        turn.reply.tell("removed", names=await _names(turn, user))
+        turn.reply.tell("room_removed" if user.room else "removed", names=await _names(turn, user))
         if not user.is_out and all(each.by_list for each in await users.identities(user_id)):
             turn.reply.tell("removed_but_listed")

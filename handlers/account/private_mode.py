@@ -11,6 +11,7 @@ from handlers.work import Work
 from storage import inbox, upkeep
 from understanding.commands import Command, Complete, Skip, Snooze
 from understanding.text import fold
+from domain.buttons import OnMemory
 
 
 def lets_through(event: Incoming) -> bool:
@@ -24,6 +25,7 @@ def lets_through(event: Incoming) -> bool:
             | ConfirmAll(action="forget")
             | SendLinkCode()
             | AnswerLink()
+            | OnMemory(action="decline")
         ):
             return True
         case _:

@@ -8,6 +8,7 @@ from domain.user import Address, User
 from handlers.wording.words import Words
 from storage import outbox, users
 from storage.users import Identity
+from domain.memory import Memory
 
 TERMINAL = "terminal"  # open only now and then, so it gets the pings only of a user who has no other app
 
@@ -21,6 +22,16 @@ async def direct(user: User, address: Address, now: datetime) -> User:
 async def notify(user: User, now: datetime, key: str, *, at: Address | None = None, **values: object) -> None:
     """Tells a user of what someone else has done, where their pings go unless `at` says otherwise."""
     await outbox.add_reply(user.id, at or user.address, Outgoing(text=Words.of(user, now)(key, **values)))
+
+
+async def pass_on(user: User, now: datetime, text: str, *about: Memory, is_urgent: bool = False) -> None:
+    """News from someone whom they are connected to. It waits for the end of their quiet hours."""
+    is_held = not is_urgent and user.quiet.hold(now.astimezone(user.zone).time())
+    message = Outgoing(text=text, memory_ids=tuple(each.id for each in about))
+    if not user.is_out:
+        await outbox.add_reply(
+            user.id, user.address, message, user.quiet.end_after(now, user.zone) if is_held else outbox.AT_ONCE
+        )
 
 
 async def note_use(user: User, identity: Identity, now: datetime) -> None:

@@ -40,7 +40,7 @@ async def show(work: Work, head: Memory | None, page: int = 1, *, ticked: Memory
     if head and head.gathers is Grouping.PROJECT and (done or ids):
         lines.append(words("steps_done", done=done, n=done + len(ids)))
     rows = {each.number or 0: agenda.item(each, words) for each in items}
-    rows |= {ticked.number or 0: f"✅ {wording.label(ticked)}"} if ticked else {}
+    rows |= {ticked.number or 0: f"✅ {wording.answered(ticked, work.by)}"} if ticked else {}
     lines += [rows[number] for number in sorted(rows)] + [words("nothing_left")] * (not ids)
     lines += [words("page", page=page, pages=pages)] * (pages > 1)
     work.reply.say("\n".join(lines), *(items or filter(None, [head])))

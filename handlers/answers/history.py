@@ -36,7 +36,7 @@ def _line(memory: Memory, entry: Entry, words: Words) -> str:
             "history_done_at", when=words.when(due), at=words.time(answered) if is_same_day else words.when(answered)
         )
         line = words("history_done", when=words.when(answered)) if not memory.repeats or due == answered else line
-    return " · ".join(filter(None, [line, courses.dose_on(memory, due.astimezone(words.zone).date())]))
+    return " · ".join(filter(None, [line, courses.dose_on(memory, due.astimezone(words.zone).date()), entry.by]))
 
 
 async def lines(work: Work, memory: Memory, within: Bounds | None = None, most: int = LATEST) -> list[str]:
@@ -75,9 +75,8 @@ async def done_in(work: Work, period: Period) -> None:
     def line(memory: Memory) -> str:
         entries = done[memory.id]
         when = words.when(max(each.at for each in entries))
-        return words(
-            "done_once" if len(entries) == 1 else "done_times", label=wording.label(memory), when=when, n=len(entries)
-        )
+        label = wording.answered(memory, words.joined(list({each.by: None for each in entries if each.by})))
+        return words("done_once" if len(entries) == 1 else "done_times", label=label, when=when, n=len(entries))
 
     work.reply.say(f"{words('done_heading', days=days)}\n{words.listed(list(map(line, shown)), len(done))}", *shown)
 

@@ -17,6 +17,7 @@ from domain.people import Person
 from domain.quiet_hours import QuietHours
 from handlers.files import bounds
 from handlers.files.shapes import EXPORTED
+from domain.memory import Party, Side
 
 T = TypeVar("T")
 FORMAT, VERSION = "kept-export", 3
@@ -124,7 +125,14 @@ def _memory(entry: Any) -> Memory:
     if isinstance(entry, dict) and isinstance(entry.get("open"), dict):
         entry = entry | {"open": entry["open"] | {"id": 0, "memory_id": 0}}
     memory = bounds.memory(EXPORTED.from_plain(Memory, entry))
-    return replace(memory, id=memory.number or 0)
+    return replace(memory, id=memory.number or 0, party=_on_its_own(memory.party), topic=None)
+
+
+def _on_its_own(party: Party | None) -> Party | None:
+    """A file reaches nobody else: what was sent to someone rings for whoever imports it."""
+    if party is None or party.side is Side.MEMBER:
+        return party and replace(party, who="", hear_back=None)
+    return Party(side=Side.RECEIVED if party.side is Side.RECEIVED else Side.UNSENT, name=party.name)
 
 
 def _entries(text: str, whole: dict[str, Any], key: str, parse: Callable[[Any], T]) -> list[T]:

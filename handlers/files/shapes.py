@@ -8,15 +8,18 @@ from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import Dose, Repeat
 from storage.codec import Codec, Shape
+from domain.memory import HearBack, Party
 
 EXPORTED = Codec(
     {
         Memory: Shape(
             "type text evidence id number uid status emoji people triggers urgency waiting is_meeting nag subject"
             " attribute valid_until replaced_by came_along_at attachment reader confidence open sort paused_until"
-            " fulfilled_by gathers part_of proposals",
-            unwritten="id",
+            " fulfilled_by gathers part_of proposals party done_by topic",
+            unwritten="id topic",
         ),
+        Party: Shape("side name who hear_back", unwritten="who"),
+        HearBack: Shape("when_done unanswered_for"),
         Evidence: Shape("message_key quote said_at"),
         Tie: Shape("minutes at"),
         Nag: Shape("every limit"),
@@ -25,8 +28,8 @@ EXPORTED = Codec(
         Proposal: Shape("label triggers sort"),
         Booking: Shape("key title starts_at ends_at is_all_day people"),
         Occurrence: Shape(
-            "id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags answered_at",
-            unwritten="id memory_id",
+            "id memory_id due_at trigger_id outcome pinged_at again_at snoozed nags answered_at by",
+            unwritten="id memory_id by",
         ),
         Trigger: Shape(
             "kind id next_at repeat event_at ends_at zone named implied words leaving on_day follows delay armed"
@@ -38,7 +41,7 @@ EXPORTED = Codec(
             " cycle doses since_done rule"
         ),
         Dose: Shape("amount days"),
-        Entry: Shape("due_at outcome answered_at"),
+        Entry: Shape("due_at outcome answered_at by"),
         Habits: Shape("default_hour brief evening_brief twelve_hours day_first"),
         Place: Shape(
             "name points id radius origin searched_area search_at failures",

@@ -18,19 +18,13 @@ from storage import inbox, memories, users
 from storage.users import Code, Identity, Purpose
 from understanding.text import clean, fold, language_of
 from understanding.when.zones import country_of
+from handlers.inbound import entry, room_admission
+from handlers.inbound.entry import Access
 
 log = logging.getLogger(__name__)
 _TOASTS = {"done": "toast_done", "skip": "toast_skip", "undo": "toast_undo"} | dict.fromkeys(
     ("snooze", "tonight", "tomorrow"), "toast_later"
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Access:
-    default_zone: str
-    allowed: frozenset[str] = frozenset()  # "telegram:123"
-    gcj02_sources: frozenset[str] = frozenset()  # "feishu", "telegram:pin"
-    open_platforms: frozenset[str] = frozenset()  # whoever can reach these is at the machine, and already set up
 
 
 async def receive(services: Services, access: Access, event: Incoming) -> Outgoing | None:
@@ -41,8 +35,8 @@ async def receive(services: Services, access: Access, event: Incoming) -> Outgoi
 
 
 async def _known_user(event: Incoming) -> User | None:
-    identity = await users.identity(event.address.platform, event.sender)
-    return await users.get(identity.user_id) if identity else None
+    identity = await users.room_at(event.address) or await users.identity(event.address.platform, event.sender)
+    return await users.get(identity.user_id) if identity and identity.address == event.address else None
 
 
 async def toast(event: Incoming) -> str | None:
@@ -84,7 +78,12 @@ async def _is_let_in(user: User, access: Access, through: Identity | None = None
 
 async def _receive(services: Services, access: Access, event: Incoming) -> Outgoing | None:
     now, is_open = services.clock(), event.address.platform in access.open_platforms
+    if event.room or ((event.press or event.recalled) and await users.room_at(event.address)):
+        return await room_admission.receive(access, event, now)
     identity, user = await _sender_of(event)
+    if event.press and not is_open and not (identity and identity.address == event.address):
+        # It may be from a room that has been erased, where nothing of theirs may be shown.
+        return entry.notice("stale_button" if identity or event.sender_name.lower() in access.allowed else "stranger", event)
     if await inbox.has_seen(event.event_key):
         await _note_redelivery(services, user, event)
         return None
@@ -101,33 +100,23 @@ async def _receive(services: Services, access: Access, event: Incoming) -> Outgo
         is_known, user = user is not None, await _admit_by_code(access, event, user, meaning, now)
         if is_known:
             return None  # they need no introduction
-    elif user and identity and (is_let_in or _is_leaving(event)):
+    elif user and identity and (is_let_in or entry.is_leaving(event)):
         if identity.gone or not event.is_live_fix:
             await routing.note_use(user, identity, now)
     elif user:
         key = "bad_code" if is_code else "is_out"
         return None if event.edited or event.is_live_fix else Outgoing(text=Words.of(user, now)(key))
     elif is_open or event.sender_name.lower() in access.allowed:
-        user = await _new_user(access, event, now)
+        user = await entry.new_user(access, event, now)
         await users.save_identity(_identity(user, event, by_list=not is_open))
     elif event.edited:
         return None
     elif code and name == "link":
-        return _notice(await linking.redeem_for_stranger(event, code, now), event)
+        return entry.notice(await linking.redeem_for_stranger(event, code, now), event)
     else:
-        return _notice("bad_code" if is_code else "stranger", event)
+        return entry.notice("bad_code" if is_code else "stranger", event)
     await inbox.add(user.id, replace(event, text="/start") if name == "start" else event, now)
     return None
-
-
-def _is_leaving(event: Incoming) -> bool:
-    """Whether it exports or erases the account, which is all that a user who is out may do."""
-    if event.press:
-        pressed = buttons.parse(event.press)
-        return isinstance(pressed, Dismiss) or (isinstance(pressed, ConfirmAll) and pressed.action == "forget")
-    command = slash_commands.parse(event.text)
-    is_typed = not (event.edited or event.forwarded_from or event.voice or event.file)
-    return is_typed and command is not None and slash_commands.works_when_out(command)
 
 
 async def _sender_of(event: Incoming) -> tuple[Identity | None, User | None]:
@@ -160,7 +149,7 @@ async def _note_redelivery(services: Services, user: User | None, event: Incomin
 
 
 async def _admit_by_code(access: Access, event: Incoming, known: User | None, meaning: Code, now: datetime) -> User:
-    user = known or await _new_user(access, event, now)
+    user = known or await entry.new_user(access, event, now)
     await users.save_identity(identity := _identity(user, event, by_list=False))
     if event.address.platform != routing.TERMINAL:
         user = await routing.direct(user, event.address, now)
@@ -175,29 +164,7 @@ async def _admit_by_code(access: Access, event: Incoming, known: User | None, me
     return user
 
 
-async def _new_user(access: Access, event: Incoming, now: datetime) -> User:
-    return await users.create(
-        User(
-            id=0,
-            address=event.address,
-            zone_name=access.default_zone,
-            zone_chosen=event.address.platform in access.open_platforms,
-            language=_language(event),
-            traditional=event.locale.lower().replace("_", "-") in ("zh-hant", "zh-tw", "zh-hk"),
-            joined_at=now,
-            knows_day_first=Habits().puts_day_first(country_of(access.default_zone)),
-        )
-    )
-
-
 def _identity(user: User, event: Incoming, *, by_list: bool) -> Identity:
     return Identity(user_id=user.id, address=event.address, sender=event.sender, by_list=by_list)
 
 
-def _language(event: Incoming) -> Language:
-    by_locale = Language.CHINESE if event.locale.lower().startswith("zh") else Language.ENGLISH
-    return by_locale if slash_commands.parse(event.text) else language_of(event.text) or by_locale
-
-
-def _notice(key: str, event: Incoming) -> Outgoing:
-    return Outgoing(text=template(key, _language(event)).format(id=event.sender_name))

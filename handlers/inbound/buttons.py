@@ -42,6 +42,12 @@ from storage import occurrences, outbox
 from understanding.commands import Cancel, Complete, Forget, Reschedule, Selection, Skip
 from understanding.when.phrase import When
 from understanding.when.zones import zone_named
+from domain.buttons import Disconnect, ForWhom
+from domain.companions import Companion
+from domain.memory import Side
+from handlers.account import connections
+from handlers.memories import parties
+from storage import companions
 
 CONFIRM_WITHIN = timedelta(minutes=15)
 LONGEST_SNOOZE = 24 * 60
@@ -49,6 +55,7 @@ _COMMANDS: dict[MemoryAction, Complete | Skip | Cancel | Forget] = {
     "done": Complete(),
     "skip": Skip(),
     "cancel": Cancel(),
+    "decline": Cancel(),
     "forget": Forget(is_confirmed=True),
 }
 
@@ -62,7 +69,8 @@ async def press(turn: Turn, pressed: Press | None) -> None:
         await _press(turn, pressed)
     except Stale:
         turn.result = Result.REJECTED
-        turn.reply.tell("stale_button")
+        may_be_anothers = turn.user.room and isinstance(pressed, Choose | ConfirmAll)
+        turn.reply.tell("not_your_question" if may_be_anothers else "stale_button")
 
 
 async def _press(turn: Turn, pressed: Press | None) -> None:
@@ -107,6 +115,8 @@ async def _press(turn: Turn, pressed: Press | None) -> None:
             if position >= len((note := await _memory(turn, note_id, live=True)).proposals):
                 raise Stale
             await proposals.accept(turn, note, position)
+        case ForWhom(memory_id, companion_id):
+            await _for_whom(turn, await _memory(turn, memory_id, live=True), await _companion(turn, companion_id))
         case Pin(memory_id, zone) if not zone or zone_named(zone):
             await rescheduling.pin(turn, await _memory(turn, memory_id, live=True), zone_named(zone) if zone else None)
         case _:
@@ -118,6 +128,10 @@ async def _on_the_account(turn: Turn, pressed: Press | None) -> None:
         case Setting():
             if not await settings_page.press(turn, pressed):
                 raise Stale
+        case _ if turn.user.room:
+            raise Stale
+        case Disconnect(companion_id):
+            await connections.end(turn, await _companion(turn, companion_id))
         case SendLinkCode(code):
             await linking.redeem(turn, code, is_confirmed=True)
         case AnswerLink():
@@ -140,6 +154,20 @@ async def _memory(turn: Turn, memory_id: int, *, live: bool = False) -> Memory:
     if not found or (live and not found[0].is_live):
         raise Stale
     return found[0]
+
+
+async def _companion(turn: Turn, companion_id: int) -> Companion:
+    found = [each for each in await companions.of(turn.user.id) if each.id == companion_id]
+    if not found:
+        raise Stale
+    return found[0]
+
+
+async def _for_whom(turn: Turn, memory: Memory, whom: Companion) -> None:
+    if memory.party is None or memory.party.who or memory.side is Side.RECEIVED:
+        raise Stale
+    if settled := await parties.settle(turn, memory, whom):
+        await receipt.give(turn, settled, heading="changed")
 
 
 def _has_lapsed(turn: Turn) -> bool:
@@ -200,7 +228,7 @@ async def _on_a_ping(turn: Turn, pressed: AnswerPing | SnoozePing) -> None:
         if is_current:
             await completion.settle(turn, memory, outcome)
         elif occurrence.outcome is Outcome.PASSED:
-            await occurrences.close([occurrence.id], outcome, turn.happened_at)
+            await occurrences.close([occurrence.id], outcome, turn.happened_at, turn.by)
     await _redraw(turn, occurrence)
 
 

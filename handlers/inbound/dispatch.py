@@ -20,6 +20,8 @@ from storage import inbox, outbox, users
 from storage.database import Topic, is_outage, touch
 from storage.inbox import Entry
 from understanding.speech import StillArriving
+from handlers.account import rooms
+from handlers.memories import errands
 
 log = logging.getLogger(__name__)
 RETRY_DELAYS = (timedelta(seconds=1), timedelta(seconds=5), timedelta(seconds=20))
@@ -53,7 +55,7 @@ async def handle(services: Services, entry: Entry) -> None:
         index = no_index if entry.event.is_quick else await services.indexes.of(user)
         # A suspect is read without the language model, so that its time in danger of another's crash is short.
         lent = replace(services, may_call_model=False) if is_suspect(entry) else services
-        await _commit(services, entry, index, await prepare(lent, user, index, entry.event))
+        await _commit(services, entry, index, await prepare(lent, await rooms.as_seen_by(user, entry.event), index, entry.event))
     except StillArriving:
         await _stand_aside(services, entry, no_index)
     except Unheard as unheard:
@@ -97,14 +99,17 @@ async def _commit(services: Services, entry: Entry, index: SearchIndex, job: Job
         if user is None or user.erasures != index.erasures or not await inbox.finish(entry):
             return None
         turn = Turn(user, services.clock(), entry.event, index, services.maps)
+        await rooms.hear(turn)
+        user = turn.user
         await job(turn)
         await gathering.follow_up(turn)
         await sequences.follow_up(turn)
+        await errands.follow_up(turn)
         await turn.finish()
         await message_edits.leave_trace(turn, user)
-        if turn.user.erasures != user.erasures:
-            services.indexes.drop(user.id)
-            services.fences.drop(user.id)
+        for user_id in {user.id, *turn.forgot_for} if turn.user.erasures != user.erasures else ():
+            services.indexes.drop(user_id)
+            services.fences.drop(user_id)
             touch(Topic.ERASURES)
         return turn
 

@@ -209,7 +209,9 @@ async def _set(turn: Turn, command: Set) -> None:
     if command.quiet:
         await settings.set_quiet(turn, command.quiet)
     habits.change(turn, command)
-    if command.place_here and await places.is_being_named(turn, command.place_here):
+    if command.place_here and turn.user.room:
+        turn.reply.tell("private_chat_only")
+    elif command.place_here and await places.is_being_named(turn, command.place_here):
         await places.name_spot(turn, command.place_here, places.last_spot(turn))
     elif command.place_here:
         await capture.note(turn, command.quote)

@@ -7,8 +7,13 @@ from eviltransform import gcj2wgs_exact, wgs2gcj
 from domain.geofence import Point
 from domain.messages import Incoming, Location
 from understanding.text import clean
+from domain.messages import InRoom
+from understanding.checks import LONGEST_NAME
+from understanding.text import fold, pattern
 
 OFF_THE_MAP = 999.0
+MOST_MENTIONS = 20
+_KEPT = pattern(r"/kept(?:@\w+)?(?![a-z_/])[\s,:]*")
 
 
 def on_gps(location: Location, platform: str, gcj02_sources: frozenset[str]) -> Location:
@@ -28,10 +33,32 @@ def off_gps(point: Point, platform: str, gcj02_sources: frozenset[str]) -> Point
     return Point(*wgs2gcj(*point)) if {platform, f"{platform}:live"} & gcj02_sources else point
 
 
+def _without_kept(text: str, event: Incoming) -> str:
+    """ "/kept WORDS" is just the words. Alone, it asks for help, unless it points at something."""
+    called = None if event.forwarded_from else _KEPT.match(fold(text))
+    if called is None:
+        return text
+    words = text[called.end() :]
+    return words if words or event.uploads or (event.room and event.room.quoted) else "/kept"
+
+
+def _on_one_line(name: str) -> str:
+    return " ".join(clean(name).split())[:LONGEST_NAME]
+
+
+def _room(room: InRoom) -> InRoom:
+    quoted = room.quoted and replace(room.quoted, name=_on_one_line(room.quoted.name), text=clean(room.quoted.text))
+    mentions = tuple(replace(each, name=_on_one_line(each.name)) for each in room.mentions[:MOST_MENTIONS])
+    return replace(room, title=_on_one_line(room.title), mentions=mentions, quoted=quoted)
+
+
 def cleaned(event: Incoming, gcj02_sources: frozenset[str]) -> Incoming:
     return replace(
         event,
-        text=clean(event.text),
+        text=_without_kept(clean(event.text), event),
+        name=_on_one_line(event.name),
+        handle=_on_one_line(event.handle),
+        room=event.room and _room(event.room),
         contact=event.contact and clean(event.contact),
         forwarded_from=event.forwarded_from and clean(event.forwarded_from),
         press=event.press and clean(event.press),

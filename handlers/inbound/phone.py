@@ -7,7 +7,7 @@ from datetime import datetime
 from domain.geofence import Fences, Point
 from domain.messages import Incoming, Location
 from handlers.inbound import normalization
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from handlers.services import Services
 from handlers.triggers import waypoints
 from handlers.triggers.waypoints import Update

@@ -21,6 +21,13 @@ from handlers.turn import Job, Turn, knowing, refusal
 from understanding.checks import LONGEST_NAME, LONGEST_TEXT
 from understanding.commands import Ask
 from understanding.reading import Reading
+from domain.buttons import ForWhom
+from domain.user import Asked
+from handlers.account import rooms
+from handlers.inbound import quoting
+from storage import companions
+from understanding.people import called
+from understanding.text import EDGES
 
 
 async def prepare(services: Services, user: User, index: SearchIndex, event: Incoming) -> Job:
@@ -38,12 +45,18 @@ async def prepare(services: Services, user: User, index: SearchIndex, event: Inc
         if isinstance(pressed, Restore):
             return await importing.prepare_forgotten(services, user, event, pressed)
         return lambda turn: buttons.press(turn, pressed)
+    if event.location and user.room:
+        return _pass_over if event.edited else refusal("private_chat_only")
     if event.location:
         return await _position(services, user, event, event.location)
     if name := event.contact:
         return lambda turn: _contact(turn, name)
     if len(text) > LONGEST_TEXT:
         return refusal("too_long", n=LONGEST_TEXT)
+    if event.room and event.room.quoted:
+        event = await quoting.settled(user, event)
+        if pointing := await quoting.prepare(services, user, event, partial(_words, services, user, index)):
+            return pointing
     if documents.readable_in(event):
         if not event.edited:
             return await documents.prepare_picture(services, user, event, partial(_words, services, user, index))
@@ -87,16 +100,22 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         return await documents.prepare_forward(services, user, event, sender[:LONGEST_NAME])
     if not text:
         return refusal("unsupported")
+    platform = services.platforms[event.address.platform]
     if command := slash_commands.parse(text):
-        return (
-            refusal("edited_command") if event.edited else await slash_commands.prepare(services, user, index, command)
-        )
+        if event.edited:
+            return refusal("edited_command")
+        if slash_commands.works_when_out(command) and not await rooms.may_take_all(user, event, platform):
+            return refusal("admins_only")
+        return await slash_commands.prepare(services, user, index, command)
+    if answer := await _answer_to_who(user, event):
+        return answer
     if (event.edited or not event.uploads) and (afterthought := await documents.prepare_afterthought(user, event)):
         return afterthought
     # With few memories all are shown, and there is nothing to rank.
     needs_ranking = index.among(ALL_TYPES, LIVE).sum() > situation.SHOWN_UNRANKED
     vectors = await embeddings.vectors_of(services.embedder, index, [text] if needs_ranking else [])
-    shown = await situation.whole(user, index, event, vectors.get(text))
+    roster = await platform.members(event.address) if user.room else ()
+    shown = await situation.whole(user, index, event, vectors.get(text), roster)
     may_use_model = services.may_call_model and limits.may_use_model(user, services)
     reading = await services.reader.read(shown, built_in_only=not may_use_model)
     questions = (answering.asked_in(each) for each in reading.likeliest if isinstance(each, Ask) and not each.answers)
@@ -104,10 +123,29 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
     vectors |= await embeddings.vectors_of(services.embedder, index, list(asked - vectors.keys()))
 
     async def respond(turn: Turn) -> None:
-        await conversation.respond(turn, text, reading)
+        turn.roster = roster
+        await conversation.respond(turn, text, quoting.filled_in(reading, event))
         limits.count_model_read(turn, reading, services)
 
     return knowing(vectors, respond)
+
+
+async def _answer_to_who(user: User, event: Incoming) -> Job | None:
+    """A name or a mention alone, while it is asking who was meant."""
+    question = user.dialogue.question
+    if question is None or question.about is not Asked.WHO:
+        return None
+    name, mentioned = event.text.strip(EDGES + "@"), event.room.mentions if event.room else ()
+    known = called(name, await companions.of(user.id))
+    meant = [each.sender for each in mentioned if each.name == name] or [
+        each.who for each in known if len(name) <= max(map(len, each.names))
+    ]
+
+    async def answer(turn: Turn) -> None:
+        whom = await companions.get(user.id, meant[0])
+        await buttons.press(turn, ForWhom(question.memory_ids[0], whom.id if whom else 0))
+
+    return answer if len(meant) == 1 else None
 
 
 async def _position(services: Services, user: User, event: Incoming, where: Location) -> Job:

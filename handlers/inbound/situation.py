@@ -18,6 +18,10 @@ from storage import groups, memories, outbox
 from understanding.groups import is_named_in
 from understanding.keywords import share_found
 from understanding.situation import OpenQuestion, Option, Situation, numbers_of
+from collections.abc import Sequence
+from domain.messages import Member
+from domain.user import Dialogue
+from storage import companions
 
 ANSWER_WITHIN = timedelta(hours=1)
 MOST_OF_A_MESSAGE = 20  # of the memories that one of Kept's messages showed
@@ -40,8 +44,12 @@ async def of_the_last_ping(user: User, event: Incoming) -> Situation:
     return replace(bare(user, event), memories=rung, last_ping=numbers_of(rung), last_ping_at=user.dialogue.pinged_at)
 
 
-async def whole(user: User, index: SearchIndex, event: Incoming, vector: Scores | None) -> Situation:
-    dialogue, question = user.dialogue, user.dialogue.question
+async def whole(
+    user: User, index: SearchIndex, event: Incoming, vector: Scores | None, roster: Sequence[Member] = ()
+) -> Situation:
+    quotes_someone = bool(event.room and event.room.quoted)
+    dialogue = Dialogue() if quotes_someone else user.dialogue  # "this" is then not what Kept last showed
+    question, members = dialogue.question, (*roster, *(event.room.mentions if event.room else ()))
     quoted, focus, pinged = (
         ids[:MOST_OF_A_MESSAGE] for ids in (await _quoted(user, event), dialogue.focus, dialogue.pinged)
     )
@@ -79,6 +87,9 @@ async def whole(user: User, index: SearchIndex, event: Incoming, vector: Scores 
         last_ping_at=dialogue.pinged_at,
         question=_open(question, live, event) if question else None,
         edits=tuple((each.evidence[0].quote, each.text) for each in made if not (each.gathers and made[1:])),
+        names=(*(name for each in await companions.of(user.id) for name in each.names), *(e.name for e in members)),
+        in_room=user.room is not None,
+        quotes_someone=quotes_someone,
     )
 
 
@@ -117,7 +128,7 @@ def _schedule(memory: Memory, words: Words) -> str:
 
 def _open(question: Question, live: dict[int, Memory], event: Incoming) -> OpenQuestion | None:
     is_fresh = event.sent_at - question.asked_at <= ANSWER_WITHIN
-    if question.about in (Asked.RESTORE, Asked.NOTHING) or not (is_fresh or question.about is Asked.ZONE):
+    if question.about in (Asked.RESTORE, Asked.WHO, Asked.NOTHING) or not (is_fresh or question.about is Asked.ZONE):
         return None
     pressed = [buttons.parse(data) for data in question.presses]
     options = [

@@ -21,6 +21,7 @@ from storage.users import Purpose
 from understanding.commands import Complete, Forget, Pause, Resume, Search, Selection, Targets, Undo
 from understanding.situation import numbers_of
 from understanding.text import fold, has_han, numbers_in, pattern
+from handlers.account import connections
 
 _EVERYTHING = "all|everything|全部|所有"
 _COMMAND = pattern(r"(?s)/(?P<name>[a-z]+)(?:@\w+)?(?![a-z_/])\s*(?P<argument>.*)")
@@ -57,6 +58,7 @@ class SlashCommand:
     in_menu: bool = False
     in_private: str = "(?!)"  # the arguments with which it works in private mode
     when_out: str = "(?!)"  # and for a user who has been removed
+    in_rooms: bool = True
 
 
 def parse(text: str) -> Invocation | None:
@@ -66,6 +68,8 @@ def parse(text: str) -> Invocation | None:
 
 async def prepare(services: Services, user: User, index: SearchIndex, invoked: Invocation) -> Job:
     command = TABLE.get(invoked.name)
+    if command and user.room and not command.in_rooms:
+        return refusal("private_chat_only")
     return (
         await command.prepare(Request(services, user, index, invoked.argument))
         if command
@@ -79,6 +83,7 @@ def works_in_private(invoked: Invocation) -> bool:
 
 
 def works_when_out(invoked: Invocation) -> bool:
+    """Whether it exports or erases the whole account."""
     command = TABLE.get(invoked.name)
     return bool(command and pattern(command.when_out).fullmatch(fold(invoked.argument)))
 
@@ -152,7 +157,7 @@ def _numbers(argument: str) -> tuple[int, ...]:
 
 
 async def _help(turn: Turn, _argument: str) -> None:
-    turn.reply.tell("help")
+    turn.reply.tell("room_help" if turn.user.room else "help")
 
 
 async def _undo(turn: Turn, _argument: str) -> None:
@@ -249,6 +254,7 @@ TABLE = {
     "settings": SlashCommand(_at_once(settings_page.show), in_menu=True),
     "brief": SlashCommand(_at_once(habits.brief), in_private=_ANY),
     "start": SlashCommand(_at_once(settings.start), in_private=_ANY),
+    "kept": SlashCommand(_at_once(_help), in_private=_ANY),  # with words after it, it is just those words
     "done": SlashCommand(_at_once(_done)),
     "edit": SlashCommand(_edit),
     "pause": SlashCommand(_pause),
@@ -256,15 +262,17 @@ TABLE = {
     "remember": SlashCommand(_at_once(_remember)),
     "about": SlashCommand(_about),
     "map": SlashCommand(_map),
-    "place": SlashCommand(_at_once(places.command)),
+    "place": SlashCommand(_at_once(places.command), in_rooms=False),
     "timezone": SlashCommand(_at_once(settings.timezone), in_private=_ANY),
     "quiet": SlashCommand(_at_once(settings.quiet), in_private=_ANY),
-    "private": SlashCommand(_at_once(private_mode.switch), in_private=_ANY),
+    "private": SlashCommand(_at_once(private_mode.switch), in_private=_ANY, in_rooms=False),
     "export": SlashCommand(_export, when_out=_ANY),
-    "link": SlashCommand(_at_once(linking.command), in_private=_ANY),
-    "invite": SlashCommand(_invite),
-    "users": SlashCommand(_at_once(owner.users_command)),
-    "calendar": SlashCommand(_calendar),
-    "owntracks": SlashCommand(_owntracks),
+    "link": SlashCommand(_at_once(linking.command), in_private=_ANY, in_rooms=False),
+    "connect": SlashCommand(_at_once(connections.command), in_rooms=False),
+    "invite": SlashCommand(_invite, in_rooms=False),
+    "users": SlashCommand(_at_once(owner.users_command), in_rooms=False),
+    "calendar": SlashCommand(_calendar, in_rooms=False),
+    "owntracks": SlashCommand(_owntracks, in_rooms=False),
 }
 MENU = tuple(name for name, command in TABLE.items() if command.in_menu)
+ROOM_MENU = ("kept", *MENU)

@@ -15,6 +15,8 @@ from understanding.keywords import share_found
 from understanding.when import amend as times
 from understanding.when.phrase import When
 from understanding.when.resolve import Problem, Timing, combined, resolve
+from domain.memory import HearBack, Side
+from handlers.memories import parties
 
 
 async def amend(turn: Turn, memory: Memory, command: Amend) -> None:
@@ -23,6 +25,10 @@ async def amend(turn: Turn, memory: Memory, command: Amend) -> None:
         await receipt.give(turn, memory, timing)
         return
     new = relabelled(turn, replace(memory, urgency=command.urgency or memory.urgency), command.label, command.quote)
+    if command.hear_back and not (turn.user.room or memory.side in (Side.SENT, Side.UNSENT)):
+        turn.reply.say(turn.words("is_for_nobody_else", label=wording.label(memory)), memory)
+        return
+    new = _with_hear_back(turn, new, command.hear_back) if command.hear_back else new
     if triggers != memory.triggers:
         new = replace(lifecycle.with_triggers(new, triggers), open=memory.open)
     if command.nag and not command.nag.limit:
@@ -30,6 +36,14 @@ async def amend(turn: Turn, memory: Memory, command: Amend) -> None:
         turn.reply.say(f"{turn.words('no_more_nagging')}\n{wording.headline(new)}", new)
     else:
         await save(turn, memory, _nagging(turn, new, command.nag) if command.nag else new, timing, command)
+
+
+def _with_hear_back(turn: Turn, memory: Memory, hear_back: HearBack) -> Memory:
+    """Asked for after it has rung, the wait begins now."""
+    memory = parties.with_hear_back(memory, hear_back)
+    if memory.open is None or memory.open.snoozed or not hear_back.unanswered_for:
+        return memory
+    return replace(memory, open=replace(memory.open, nags=0, again_at=turn.now + hear_back.unanswered_for))
 
 
 def _triggers(turn: Turn, memory: Memory, command: Amend) -> tuple[tuple[Trigger, ...], Timing]:

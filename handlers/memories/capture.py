@@ -22,6 +22,8 @@ from understanding.drafting import Draft
 from understanding.recall.subjects import same_value
 from understanding.text import fold
 from understanding.when.phrase import LEAD_FIELDS, When
+from handlers.memories import parties
+from understanding.commands import Recipient
 
 SAME_TIME = timedelta(minutes=1)
 
@@ -45,6 +47,11 @@ def attachment_of(event: Incoming) -> Attachment | None:
 
 
 async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None:
+    for recipient in command.to or [None]:
+        await _keep(turn, command, recipient, heading)
+
+
+async def _keep(turn: Turn, command: Keep, recipient: Recipient | None, heading: str | None) -> None:
     command, booking = await _counted_from_the_calendar(turn, command)
     head = await groups.head_for(turn, command)
     if head is None:
@@ -52,7 +59,9 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
     draft, fact = drafted(turn, command), command.fact or Fact()
     draft = replace(draft, memory=calendar.tied_to(booking, draft.memory)) if booking else draft
     draft = groups.joined(turn, draft, head, command) if head else draft
-    new, rivals = draft.memory, await fact_versions.current(turn, draft.memory, fact.replaces)
+    if (new := await parties.addressed(turn, draft.memory, recipient)) is None:
+        return
+    rivals = await fact_versions.current(turn, new, fact.replaces)
     twins = await with_the_same_words(turn, new) + [old for old in rivals if same_value(old.text, new.text)]
     if twin := next((old for old in twins if _sets_nothing_new(new, old)), None):
         said_again = replace(twin, evidence=_said_by_both(twin, new), status=Status.ACTIVE)
@@ -78,6 +87,7 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
         turn.reply.tell("ask_end")
         turn.reply.offer(Dismiss().button(turn.words("button_no_end")))
         turn.reply.ask(Asked.END, memory=memory)
+    await parties.ask_who(turn, memory)
 
 
 async def _counted_from_the_calendar(turn: Turn, command: Keep) -> tuple[Keep, Booking | None]:
@@ -157,7 +167,8 @@ async def with_the_same_words(turn: Turn, new: Memory) -> list[Memory]:
     wanted = _letters(new.text)
     alike = turn.index.sharing_words(new.text, types=[new.type], limit=10)
     same = [key for key in alike if _letters(turn.index.card(key).text) == wanted]
-    return [old for old in await turn.load(*same) if old.is_live and not old.gathers and old.part_of == new.part_of]
+    live = (old for old in await turn.load(*same) if old.is_live and not old.gathers)
+    return [old for old in live if (old.part_of, old.party) == (new.part_of, new.party)]
 
 
 def _sets_nothing_new(new: Memory, old: Memory) -> bool:

@@ -13,6 +13,7 @@ from storage import occurrences
 from storage.codec import new_id
 from understanding.when.days import ImpossibleTime
 from understanding.when.period import Period
+from domain.history import Entry
 
 MOST_DAYS_IN_PART = 31  # each time that is spared becomes a trigger
 MOST_LOGGED = 8  # of today's skipped times
@@ -39,7 +40,8 @@ def _is_open_task(work: Work, memory: Memory) -> bool:
 
 def _report(work: Work, key: str, memory: Memory, *details: str) -> None:
     coming = [work.words("next", when=work.words.when(memory.next_at))] if memory.next_at else []
-    work.reply.say("\n".join([work.words(key, label=wording.label(memory)), *details, *coming]), memory)
+    label = wording.answered(memory, work.by)
+    work.reply.say("\n".join([work.words(key, label=label), *details, *coming]), memory)
 
 
 def _passing_next_firing(work: Work, memory: Memory) -> Memory:
@@ -79,11 +81,19 @@ async def settle(
     new, at = new or memory, at or work.happened_at
     if outcome is Outcome.DONE and courses.counts_from_done(memory):
         new = courses.counted_afresh(new, work.user.zone, at)
-    settled = await work.change(memory, lifecycle.answered(new))
+    return await record(work, memory, replace(lifecycle.answered(new), done_by=work.by), outcome, ahead, at)
+
+
+async def record(
+    work: Work, memory: Memory, new: Memory, outcome: Outcome, ahead: Sequence[datetime], at: datetime
+) -> Memory:
+    settled = await work.change(memory, new)
     if ahead:
         await _log(work, settled, outcome, ahead, at)
     elif memory.open:
-        await occurrences.close([memory.open.id], outcome, at)
+        await occurrences.close([memory.open.id], outcome, at, work.by)
+    if due_at := next(iter(ahead), memory.open and memory.open.due_at):
+        work.answers[memory.id] = Entry(due_at=due_at, outcome=outcome, answered_at=at)
     if outcome is Outcome.DONE:
         work.completed.append(settled)
     return settled
@@ -95,6 +105,8 @@ async def _log(work: Work, memory: Memory, outcome: Outcome, times: Sequence[dat
         Occurrence(id=new_id(), memory_id=memory.id, due_at=each, outcome=outcome, answered_at=at) for each in times
     ]
     await occurrences.add((work.user.id, each) for each in logged)
+    if work.by:
+        await occurrences.close([each.id for each in logged], outcome, at, work.by)
     work.changes[-1] = replace(work.changes[-1], logged=tuple(each.id for each in logged))
 
 

@@ -13,6 +13,9 @@ from handlers.work import Work
 from storage import groups, inbox, memories, outbox, undo, upkeep, users
 from understanding import keywords
 from understanding.text import pattern
+from domain.memory import Side
+from handlers.account import connections, rooms, routing
+from storage import errands
 
 _DIGIT = pattern(r"[\d０-９]")
 FAIR_MATCH = 0.5  # looser than for closing, since the user is always asked
@@ -78,6 +81,28 @@ def _said_only_by(memory: Memory, rest: tuple[Evidence, ...]) -> Memory:
 
 
 async def erase(work: Work, doomed: list[Memory]) -> None:
+    twins = await errands.twins(work.user.id, [each.id for each in doomed])
+    await _erase(work, doomed)
+    await _erase_twins(work, twins)
+
+
+async def _erase_twins(work: Work, twins: dict[int, list[int]]) -> None:
+    """Whoever was counting on one is told its number, and none of its words."""
+    for user_id, keys in sorted(twins.items()):
+        if user := await users.lock(user_id):
+            other = Work(user, work.now)
+            doomed = await other.load(*keys)
+            with other.aside():
+                await _erase(other, doomed)
+            await other.finish()
+            work.forgot_for.add(user_id)
+            if missed := [each for each in doomed if each.is_live and (each.open or each.side is not Side.RECEIVED)]:
+                numbers = other.words.joined([f"#{each.number}" for each in missed])
+                name = missed[0].party.name if missed[0].party else "?"
+                await routing.pass_on(user, work.now, other.words("they_forgot", name=name, numbers=numbers))
+
+
+async def _erase(work: Work, doomed: list[Memory]) -> None:
     user, ids = work.user, [memory.id for memory in doomed]
     await inbox.mark_forgotten({key for memory in doomed for key in memory.erasure_keys}, work.now)
     await outbox.drop_replies_showing(user.id, ids)
@@ -88,22 +113,26 @@ async def erase(work: Work, doomed: list[Memory]) -> None:
     await places.drop_unwanted(work)
     await sequences.orphan(work, doomed, is_forgotten=True)
     await undo.bar(user.id, work.now)
+    if user.room:
+        await rooms.close_questions(user.id)
     work.changes[:] = [change for change in work.changes if not (change.after and change.after.id in ids)]
     work.user = replace(work.user, dialogue=replace(user.dialogue, question=None))
 
 
 async def ask_about_all(work: Work) -> None:
-    work.reply.tell("forget_all", n=await memories.count(work.user.id))
+    work.reply.tell("forget_room" if work.user.room else "forget_all", n=await memories.count(work.user.id))
     press = ConfirmAll("forget", work.now)
     work.reply.offer(press.button(work.words("button_erase")), Dismiss().button(work.words("button_keep")))
     work.reply.ask(Asked.CONFIRM, [(0, press)])
 
 
 async def erase_account(work: Work) -> None:
+    await _erase_twins(work, await errands.twins(work.user.id))
+    await connections.end_all(work)
     user = work.user
     await inbox.mark_forgotten(await memories.message_keys(user.id), work.now)
     await inbox.discard_waiting(user.id)
     await users.erase(user.id)
     await upkeep.owe_scrub()
     work.user, work.is_erased = replace(user, erasures=user.erasures + 1, dialogue=Dialogue()), True
-    work.reply.tell("erased")
+    work.reply.tell("room_erased" if user.room else "erased")

@@ -15,6 +15,7 @@ from storage import inbox
 from storage.inbox import Trace
 from understanding.commands import Keep
 from understanding.when.resolve import Problem, Timing
+from handlers.memories import parties
 
 
 def _checksum(event: Incoming) -> int:
@@ -48,6 +49,7 @@ async def as_it_stood(user: User, event: Incoming) -> User | None:
 
 async def rework(turn: Turn, made: list[Memory], items: list[Keep]) -> None:
     """`items` are the things to store in the new text. Those whose words did not change are left alone."""
+    items = [replace(item, to=(each,) if each else ()) for item in items for each in item.to or [None]]
     key = turn.event.message_key
     quotes = {memory.id: next(said for said in memory.evidence if said.message_key == key) for memory in made}
     # "In 20 minutes" still counts from when it was first said.
@@ -71,7 +73,9 @@ async def _rewrite(turn: Turn, old: Memory, item: Keep) -> None:
     draft = groups.joined(turn, draft, head, item) if head else draft
     said = (*draft.memory.evidence, *later)
     new = replace(draft.memory, id=old.id, number=old.number, evidence=said, gathers=old.gathers)
-    timing, clock = draft.timing, new.clock
+    if (addressed := await parties.addressed(turn, new, next(iter(item.to), None))) is None:
+        return
+    new, timing, clock = addressed, draft.timing, addressed.clock
     as_it_stands = replace(new, type=old.type, triggers=old.triggers, open=old.open, status=old.status)
     if old.triggers and new.triggers and item.only_rewords:
         new, timing = as_it_stands, Timing()  # mending a typo undoes no Done, pause or correction
@@ -86,4 +90,5 @@ async def _rewrite(turn: Turn, old: Memory, item: Keep) -> None:
     )
     await people.learn(turn, new)
     await receipt.give(turn, new, timing, heading="changed")
+    await parties.ask_who(turn, new)
     await fact_versions.follow_edit(turn, old, new)

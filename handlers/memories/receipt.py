@@ -13,6 +13,10 @@ from handlers.wording import memories as wording
 from handlers.work import Work
 from storage import memories
 from understanding.when.resolve import Timing
+from dataclasses import replace
+from domain import errands
+from domain.memory import Side, Urgency
+from storage import users
 
 NO_TIMING = Timing()
 MOST_EVENTS = 200  # that a new one is held against
@@ -48,7 +52,8 @@ async def give(
             lines += _about_the_clock(work, memory, trigger)
         elif not trigger.implied:
             lines += await arming.remarks(work, trigger)
-    if memory.sort is Sort.EVENT and memory.is_live:
+    lines += await _about_its_party(work, memory) if memory.is_live else []
+    if memory.sort is Sort.EVENT and memory.is_live and memory.side is not Side.SENT:
         lines += await _clash(work, memory)
     if timing.no_thirtieth:
         lines.append(words("no_thirtieth"))
@@ -56,6 +61,24 @@ async def give(
         lines.append(words("zone_not_set", city=words.city(work.user.zone_name)))
     work.reply.say("\n".join(filter(None, [*dict.fromkeys(lines), under])), memory)
     own_up(work, memory, timing, unread)
+
+
+async def _about_its_party(work: Work, memory: Memory) -> list[str]:
+    party, words = memory.party, work.words
+    if party and party.side is Side.UNSENT:
+        why = errands.obstacle(memory) if party.who else "not_connected"
+        return [words(why, name=party.name)] if why else []
+    other = await users.get(int(party.who)) if party and party.side is Side.SENT and party.who else None
+    if party is None or other is None or errands.obstacle(memory):
+        return []
+    lines, at = [words("goes_to", name=party.name)], memory.next_at
+    if at and at.astimezone(other.zone).utcoffset() != at.astimezone(work.user.zone).utcoffset():
+        theirs = replace(words, zone=other.zone)
+        when = words("moment", day=words.dated(at.astimezone(other.zone).date()), time=theirs.time(at))
+        lines.append(words("their_clock", name=party.name, when=when, city=words.city(other.zone_name)))
+    if at and memory.urgency is not Urgency.URGENT and other.quiet.hold(at.astimezone(other.zone).time()):
+        lines.append(words("their_quiet_hours", name=party.name))
+    return lines
 
 
 async def _clash(work: Work, event: Memory) -> list[str]:
@@ -84,7 +107,7 @@ def _about_the_clock(work: Work, memory: Memory, trigger: Trigger) -> list[str]:
     if trigger.repeat:
         later = firings(trigger.repeat, lifecycle.clock_zone(trigger, user.zone), after=trigger.next_at)
         coming += islice(takewhile(lambda moment: moment < coming[0] + timedelta(days=1), later), 48 * 6)
-    is_held = lifecycle.yields_to_quiet_hours(memory, trigger)
+    is_held = memory.side is not Side.SENT and lifecycle.yields_to_quiet_hours(memory, trigger)
     if is_held and any(user.quiet.hold(moment.astimezone(user.zone).time()) for moment in coming):
         key = "pauses_overnight" if trigger.repeat and trigger.repeat.step else "held_until"
         lines.append(words(key, start=words.clock(user.quiet.start), end=words.clock(user.quiet.end)))

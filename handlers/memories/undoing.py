@@ -17,8 +17,13 @@ from storage.undo import Change
 MOST_TOLD = 8  # one by one
 
 
+async def _latest_step(work: Work) -> int:
+    """In a room, the speaker's own."""
+    return await undo.latest_step(work.user.id, work.speaker.steps if work.speaker else None)
+
+
 async def take_back(work: Work, step: int | None = None) -> None:
-    changes = await undo.take(work.user.id, step)
+    changes = await undo.take(work.user.id, await _latest_step(work) if step is None else step)
     if not changes:
         work.reply.tell("nothing_to_undo")
         return
@@ -65,7 +70,7 @@ async def _list(work: Work, changes: list[Change]) -> None:
 
 async def take_back_changes(work: Work, memory_ids: Collection[int]) -> None:
     """What the last step did to those memories. The rest of that step can still be undone."""
-    for change in reversed(await undo.take_part(work.user.id, memory_ids) if memory_ids else []):
+    for change in reversed(await undo.take_part(work.user.id, await _latest_step(work), memory_ids) if memory_ids else []):
         for current in await work.load(change.after.id) if change.after else ():
             await _restore(work, current, change)
 
@@ -104,6 +109,7 @@ async def _restore(work: Work, current: Memory, change: Change) -> None:
         work.reply.say(work.words("changed_since", label=wording.label(current)), current)
     else:
         await occurrences.remove(change.logged)
+        work.restored.add(current.id)
         before = lifecycle.rung_again_if_unheard(change.before, work.now)
         if current.gathers and not before.gathers and await groups.count(current.id):  # it has gained steps since
             before = replace(before, gathers=current.gathers)

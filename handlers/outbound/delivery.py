@@ -19,6 +19,8 @@ from handlers.wording.words import Words
 from storage import occurrences, outbox, users
 from storage.database import is_outage
 from storage.outbox import Ping, Priority
+from domain.messages import Moved
+from handlers.account import rooms
 
 log = logging.getLogger(__name__)
 MOST_IN_ONE_PING = 20
@@ -76,6 +78,9 @@ async def deliver_next(services: Services, address: Address, send: Send) -> floa
         count("refused").inc()
         log.error("%s refused a message for good: %s", address.platform, error)
         await database.transact(lambda: _give_up(address, delivery, services.clock()))
+    except Moved as moved:
+        count("retry").inc()
+        await database.transact(partial(_follow, address, replace(address, chat=moved.chat)))
     except GoneForGood:
         count("unreachable").inc()
         log.info("A user cannot be reached on %s", address.platform)
@@ -132,9 +137,11 @@ async def _next(address: Address, now: datetime) -> Delivery | None:
         await outbox.drop(dropped)
     if held := [key for key, verdict in verdicts.items() if verdict is Verdict.HOLD]:
         await outbox.hold(held, user.quiet.end_after(now, user.zone))
-    going = [ping for ping in due if verdicts[ping.id] in (Verdict.SEND, Verdict.SEND_SILENTLY)][:MOST_IN_ONE_PING]
-    if not going:
+    ready = [ping for ping in due if verdicts[ping.id] in (Verdict.SEND, Verdict.SEND_SILENTLY)]
+    if not ready:
         return None
+    topic = rung[ready[0].occurrence_id].memory.topic
+    going = [ping for ping in ready if rung[ping.occurrence_id].memory.topic == topic][:MOST_IN_ONE_PING]
     silent = all(verdicts[ping.id] is Verdict.SEND_SILENTLY for ping in going)
     return Delivery(
         message=replace(await _worded(user, [(rung[ping.occurrence_id], ping) for ping in going], now), silent=silent),
@@ -173,6 +180,8 @@ async def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> 
         cause=next(filter(None, (ping.cause for _, ping in going)), None),
         memory_ids=tuple(each.memory.id for each in rung),
         related_ids=tuple(thought.id for thought in related),
+        topic=rung[0].memory.topic,
+        mentions=await pings.mentions(user.id, rung),
     )
 
 
@@ -205,6 +214,11 @@ async def _give_up(address: Address, delivery: Delivery, now: datetime) -> None:
     await outbox.drop(delivery.row_ids)
     if notice := await _notice(delivery, now):
         await outbox.add_reply(delivery.user_id, address, notice)
+
+
+async def _follow(old: Address, new: Address) -> None:
+    await rooms.move(old, new)
+    await outbox.readdress(old, new)  # also if the account could not move, or nothing would ever be sent
 
 
 async def _lose_touch(address: Address, user_id: int | None, now: datetime) -> None:

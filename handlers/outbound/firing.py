@@ -16,6 +16,8 @@ from storage.codec import new_id
 from storage.database import Database
 from storage.outbox import Ping
 from storage.schedule import Firing
+from domain import errands
+from domain.memory import Side
 
 log = logging.getLogger(__name__)
 BATCH = 500
@@ -72,14 +74,18 @@ def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | Non
             ((lifecycle.due_time(each, user.zone, now), each) for each in due), key=lambda pair: pair[0]
         )
         occurrence = Occurrence(id=new_id(), memory_id=memory.id, trigger_id=trigger.id, due_at=due_at)
-        reason = lifecycle.reason_of(trigger)
+        reason = lifecycle.reason_of(memory, trigger)
     elif memory.open and memory.open.again_at and memory.open.again_at <= now:
         due_at, reason = memory.open.again_at, Reason.NAMED if memory.open.snoozed else Reason.NAG
         occurrence = replace(memory.open, again_at=None, snoozed=False, nags=memory.open.nags + (reason is Reason.NAG))
     else:
         return None
-    firing = Firing(user_id=user.id, before=memory, triggers=triggers, occurrence=occurrence)
-    return firing, ping_for(user, memory, occurrence, due_at, reason)
+    ping: Ping | None = ping_for(user, memory, occurrence, due_at, reason)
+    if memory.side is Side.SENT and reason is Reason.NAG:  # the report that they asked for
+        ping = ping_for(user, memory, occurrence, due_at, Reason.NAMED)
+    elif memory.side is Side.SENT:
+        occurrence, ping = errands.passed_on(memory, occurrence, now), None
+    return Firing(user_id=user.id, before=memory, triggers=triggers, occurrence=occurrence), ping
 
 
 def _fallback_put_off(user: User, memory: Memory, due: list[Trigger], now: datetime) -> datetime | None:

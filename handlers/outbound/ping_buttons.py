@@ -12,6 +12,8 @@ from handlers.outbound.pings import MANY, Rung
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
 from storage.memories import chunks
+from domain.buttons import OnMemory
+from domain.memory import Side
 
 QUARTER, HOUR = timedelta(minutes=15), timedelta(hours=1)
 TONIGHT, TONIGHT_IS_OFFERED_UNTIL = time(20), time(18)
@@ -60,7 +62,10 @@ def _others(rung: Rung, words: Words, span: timedelta) -> list[Button]:
     key = rung.occurrence.id
     skip = [AnswerPing("skip", key).button(words("button_skip"))] * rung.memory.repeats
     snooze = SnoozePing(key, span.seconds // 60).button(words("button_snooze", span=words.span(span)))
-    return [snooze, *_later(rung, words), *skip]
+    decline = [OnMemory("decline", rung.memory.id).button(words("button_decline"))]
+    if rung.memory.side is Side.SENT:  # it is the news that they have not answered
+        return skip
+    return [snooze, *_later(rung, words), *skip, *decline * (rung.memory.side is Side.RECEIVED)]
 
 
 def under(rung: Sequence[Rung], words: Words, *, merged: bool) -> Rows:
@@ -69,6 +74,7 @@ def under(rung: Sequence[Rung], words: Words, *, merged: bool) -> Rows:
             row
             for each in rung
             for row in ((_done(each),), tuple(_others(each, words, HOUR if each.memory.repeats else QUARTER)))
+            if row
         )
     if len(rung) < MANY:
         return tuple((_done(each), *_others(each, words, HOUR)) for each in rung)

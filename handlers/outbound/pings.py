@@ -14,6 +14,10 @@ from handlers.wording import memories as wording
 from handlers.wording.words import Words
 from storage import memories, occurrences
 from storage import places as stored_places
+from domain.memory import Side
+from domain.messages import Member
+from storage import companions
+from understanding import people
 
 NOTICEABLY_LATE = timedelta(minutes=2)
 MANY = 4  # from then on, a merged ping has one line and one button for each
@@ -53,6 +57,17 @@ def _label(rung: Rung, words: Words) -> str:
 
 
 def as_it_rings(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> str:
+    party = rung.memory.party
+    if party is None or party.side in (Side.MEMBER, Side.UNSENT):
+        return _own(rung, reason, due_at, words)
+    plain = replace(rung, memory=replace(rung.memory, party=None))
+    if party.side is Side.SENT:
+        return words("no_answer", name=party.name, label=_label(plain, words), when=words.when(rung.occurrence.due_at))
+    lines = [_own(plain, reason, due_at, words), words("is_from", name=party.name)]
+    return "\n".join([*lines, *wording.party_lines(rung.memory, words)])
+
+
+def _own(rung: Rung, reason: Reason, due_at: datetime, words: Words) -> str:
     lines = [f"⏰ {_label(rung, words)}"]
     trigger = next((each for each in rung.memory.triggers if each.id == rung.occurrence.trigger_id), None)
     if trigger and trigger.kind is not TriggerKind.TIME:
@@ -87,7 +102,7 @@ def as_it_stands(rung: Rung, words: Words) -> str:
     else:
         key = "cancelled" if memory.status is Status.ARCHIVED else "overtaken"
     coming = [words("next", when=words.when(memory.next_at))] if memory.next_at else []
-    return "\n".join([words(key, label=label), *coming])
+    return "\n".join([words(key, label=" · ".join(filter(None, [label, occurrence.by]))), *coming])
 
 
 def place_of(memory: Memory) -> str | None:
@@ -106,3 +121,11 @@ async def offer_to_save(user: User, memory: Memory, words: Words) -> tuple[tuple
     ):
         return ()
     return ((OnMemory("place", memory.id).button(words("button_save_place", place=trigger.words)),),)
+
+
+async def mentions(room_id: int, rung: Sequence[Rung]) -> tuple[Member, ...]:
+    """Someone who was unknown when it was set may have spoken since."""
+    parties = {party for each in rung if (party := each.memory.party) and party.side is Side.MEMBER}
+    known = await companions.of(room_id) if any(not each.who for each in parties) else []
+    found = {each.name: [each.who] if each.who else [one.who for one in people.called(each.name, known)] for each in parties}
+    return tuple(Member(sender=whos[0], name=name) for name, whos in sorted(found.items()) if len(whos) == 1)

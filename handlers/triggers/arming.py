@@ -44,6 +44,8 @@ async def remarks(work: Work, trigger: Trigger) -> list[str]:
         return [words("follows_number", number=leader.number) for leader in leaders]
     if trigger.kind is not TriggerKind.LOCATION:
         return []
+    if work.user.room:
+        return [words("room_sees_nobody")]
     lines, known = [], await places.meant_by(work, trigger)
     if not any(place.points or place.origin is Origin.KIND or place.searched_area is None for place in known):
         lines.append(words("place_unknown", place=trigger.words))

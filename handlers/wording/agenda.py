@@ -20,7 +20,7 @@ def _has_a_schedule(memory: Memory) -> bool:
 def _details(memory: Memory, words: Words, moment: datetime | None) -> list[str]:
     details = [wording.condition(each, words) for each in memory.conditions]
     if memory.clock and memory.clock.repeat and (moment is None or len(memory.clock.repeat.times) > 1):
-        details.append(repeats.describe(memory.clock.repeat, memory.clock.zone, words))
+        details.append(wording.rule(memory, memory.clock.repeat, memory.clock.zone, words))
     slipped = memory.open.due_at if memory.open and day.has_slipped(memory, words.zone, words.now) else None
     if wording.event_at(memory) and moment in (None, wording.event_at(memory)):
         details.append(wording.event_when(memory, words))

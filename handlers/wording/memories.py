@@ -7,6 +7,8 @@ from domain.memory import Memory, MemoryType, Sort, Status, Trigger, TriggerKind
 from handlers.wording import repeats
 from handlers.wording.words import Words
 from understanding.text import has_han
+from domain.memory import Side
+from domain.recurrence import Repeat
 
 _TYPE_EMOJI = {
     MemoryType.ACTION: "▫️",
@@ -24,7 +26,32 @@ def shortened(text: str, most: int = SHORT) -> str:
 
 
 def label(memory: Memory, *, whole: bool = False) -> str:
-    return f"{memory.text if whole else shortened(memory.text)} · #{memory.number}"
+    text = memory.text if whole else shortened(memory.text)
+    if party := memory.party:
+        text = f"{text} ({party.name})" if party.side is Side.RECEIVED else f"{party.name}: {text}"
+    return f"{text} · #{memory.number}"
+
+
+def answered(memory: Memory, by: str, *, whole: bool = False) -> str:
+    return " · ".join(filter(None, [label(memory, whole=whole), by]))
+
+
+def rule(memory: Memory, repeat: Repeat, zone: str | None, words: Words) -> str:
+    """What is between two people is always pinned to a clock, which needs no saying while it is the reader's."""
+    return repeats.describe(repeat, None if memory.party and zone == words.zone.key else zone, words)
+
+
+def party_lines(memory: Memory, words: Words) -> list[str]:
+    """Who hears back, and of what."""
+    party = memory.party
+    if party is None or party.hear_back is None or party.side not in (Side.SENT, Side.RECEIVED):
+        return []
+    wait, lines = party.hear_back.unanswered_for, []
+    if party.hear_back.when_done:
+        lines.append(words(f"hears_when_done_{party.side}", name=party.name))
+    if wait:
+        lines.append(words(f"hears_if_unanswered_{party.side}", name=party.name, span=words.span(wait)))
+    return lines
 
 
 def name(memory: Memory) -> str:
@@ -94,15 +121,15 @@ def trigger_lines(memory: Memory, words: Words) -> list[str]:
     lines += [repeats.doses(each.repeat, words) for each in memory.triggers if each.repeat and each.repeat.doses][:1]
     if memory.nag:
         lines.append(words("nag", span=words.span(memory.nag.every), limit=memory.nag.limit))
-    return lines
+    return lines + party_lines(memory, words)
 
 
 def _clock_lines(memory: Memory, trigger: Trigger, words: Words) -> list[str]:
     assert trigger.next_at
     when, stands_by = words.when(trigger.next_at, trigger.zone), bool(memory.conditions) and trigger.implied
     if trigger.repeat:
-        rule = words("repeat", rule=repeats.describe(trigger.repeat, trigger.zone, words))
-        return [rule, words("fallback" if stands_by else "next", when=when)]
+        repeat = words("repeat", rule=rule(memory, trigger.repeat, trigger.zone, words))
+        return [repeat, words("fallback" if stands_by else "next", when=when)]
     if stands_by:
         return [words("fallback", when=when)]
     if trigger.event_at:
@@ -136,6 +163,8 @@ def standing(memory: Memory, words: Words) -> str:
         return words("holds_until" if memory.valid_until > words.now else "held_up_to", day=last_day)
     if memory.paused_until:
         return words("is_paused_until", when=_day_or_moment(memory.paused_until, words))
+    if memory.done_by:
+        return words("is_done_by", name=memory.done_by)
     if memory.passes and memory.status is Status.DONE:
         return words("is_past")
     return "" if memory.is_live else words(f"is_{memory.status}")

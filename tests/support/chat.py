@@ -8,7 +8,7 @@ from bot.channels.replay import ReplayChannel
 from bot.replay import Player
 from bot.script import Line
 from domain.memory import ALL_STATUSES, ALL_TYPES
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from storage import memories, users
 
 VOICE = Path(__file__).parent.parent / "voice"

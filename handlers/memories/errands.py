@@ -1,0 +1,170 @@
+"""At the end of a turn: what it did to a reminder between two users is done to the other's side as well."""
+
+from dataclasses import replace
+
+from domain import errands, lifecycle
+from domain.companions import Companion
+from domain.memory import HearBack, Memory, Outcome, Party, Side, Status, Urgency
+from handlers.account import limits, routing
+from handlers.memories import completion, parties
+from handlers.triggers import sequences
+from handlers.wording import memories as wording
+from handlers.work import Work
+from storage import companions, occurrences, users
+from storage import errands as stored
+from storage.codec import new_id
+
+CLOSED = (Status.DONE, Status.ARCHIVED)
+
+
+async def follow_up(work: Work) -> None:
+    for key, before in [] if work.user.room else list(work.errands.items()):
+        for memory in await work.load(key):
+            if before and before.side is Side.RECEIVED:
+                await _answer(work, before, memory)
+            else:
+                await _send(work, before, await _fitted(work, before, memory))
+
+
+async def _their_work(work: Work, user_id: int) -> Work | None:
+    user = await users.lock(user_id)
+    return Work(user, work.now) if user else None
+
+
+async def _finish(other: Work) -> None:
+    """They did not ask for it, so they get no receipt and no Undo."""
+    with other.aside():
+        await sequences.follow_up(other)
+    await other.finish()
+
+
+async def _fitted(work: Work, before: Memory | None, memory: Memory) -> Memory:
+    """A change may have made it one that cannot be sent, or one that can. Undo may bring back a lost connection's."""
+    party = memory.party
+    if party is None or not party.who or memory.status in CLOSED:
+        return memory
+    whom, obstacle = await companions.get(work.user.id, party.who), errands.obstacle(memory)
+    is_sent_anew = before is not None and (before.status in CLOSED or memory.side is Side.UNSENT)
+    if whom is None:
+        new = errands.unsent(memory)
+    elif obstacle or (is_sent_anew and not await parties.has_room(work, whom)):
+        new = replace(memory, party=replace(party, side=Side.UNSENT))
+    else:
+        new = errands.on_the_clock_alone(replace(memory, party=replace(party, side=Side.SENT)), work.user.zone)
+    if new == memory:
+        return memory
+    if new.side is not memory.side:
+        work.reply.tell("now_comes_to_you" if new.side is Side.UNSENT else "goes_to", label=wording.label(new), name=party.name)
+    new = await work.change(memory, new, undoable=False)
+    work.changes[:] = [replace(each, after=new) if each.after == memory else each for each in work.changes]
+    return new
+
+
+async def _send(work: Work, before: Memory | None, memory: Memory) -> None:
+    party = memory.party
+    whom = await companions.get(work.user.id, party.who) if party and party.side is Side.SENT else None
+    copies = await stored.twins(work.user.id, [memory.id])
+    for user_id in sorted({*copies, *([int(whom.who)] if whom else [])}):
+        if (other := await _their_work(work, user_id)) is None:
+            continue
+        copy = next(iter(await other.load(*copies.get(user_id, ()))), None)
+        if copy and not (whom and whom.who == str(user_id)):
+            await other.change(copy, errands.withdrawn(copy), undoable=False)
+        elif whom and copy and before:
+            await _amend(work, other, copy, before, memory, whom)
+        elif whom and memory.status not in CLOSED:
+            await _hand_over(work, other, memory, whom)
+        await _finish(other)
+
+
+async def _count(work: Work, whom: Companion) -> None:
+    today = work.now.date()
+    await companions.save(work.user.id, replace(whom, sent_on=today, sent=1 + whom.sent * (whom.sent_on == today)))
+
+
+async def _hand_over(work: Work, other: Work, memory: Memory, whom: Companion) -> None:
+    known_as = await companions.get(other.user.id, str(work.user.id))
+    with other.aside():
+        has_room = await limits.has_room(other, 1)
+    if not (known_as and has_room and memory.party):
+        await work.change(memory, errands.unsent(memory), undoable=False)
+        work.reply.tell("now_comes_to_you", label=wording.label(memory))
+        return
+    sender = Party(side=Side.RECEIVED, name=known_as.name, who=known_as.who, hear_back=memory.party.hear_back)
+    copy = errands.copy_of(memory, sender, work.now, f"{new_id():x}")
+    if memory.is_live and not copy.next_at:  # it rang for the sender, before Kept knew whom it was for
+        copy = copy.with_trigger(copy.triggers[0], replace(copy.triggers[0], next_at=memory.next_at or work.now))
+    await stored.add(memory.id, (await other.create(copy)).id)
+    await _count(work, whom)
+
+
+async def _amend(work: Work, other: Work, copy: Memory, before: Memory, memory: Memory, whom: Companion) -> None:
+    new = errands.reworded(copy, before, memory)
+    is_retimed = errands.times_of(before) != errands.times_of(memory) or before.status is not memory.status
+    if is_retimed or before.side is not Side.SENT:
+        new = errands.retimed(new, memory)
+    if copy.status in CLOSED and new.is_live:
+        await _count(work, whom)
+    await _take_over(work, other, copy, new, before, memory)
+    if copy.open and copy.open.pinged_at and new.open and new.party and copy.party != new.party:
+        lines = [wording.headline(new), *wording.party_lines(new, other.words)]
+        await routing.pass_on(other.user, work.now, "\n".join(lines), new)
+
+
+async def _take_over(work: Work, other: Work, twin: Memory, new: Memory, before: Memory, after: Memory) -> Outcome | None:
+    """Stores `new`, with what has just become of the open firing on this side. Returns its answer, if it had one."""
+    answer = work.answers.get(after.id)
+    if after.id in work.restored and after.is_live:
+        await occurrences.unlog(twin.id, after.next_at if after.repeats else None)
+    if after.open is None or not after.is_live:
+        new = replace(new, open=None)
+    elif before.open is None and (rang := await occurrences.latest(twin.id, that_rang=True)):
+        new = replace(new, open=replace(rang, outcome=Outcome.OPEN, answered_at=None))
+    if after.open and new.open and after.open.snoozed and after.open.again_at and after.open != before.open:
+        awaits_report = twin.side is Side.SENT and new.open.again_at and not new.open.snoozed
+        new = new if awaits_report else lifecycle.snoozed(new, new.open, after.open.again_at)
+    if answer:
+        ahead = [] if twin.open and before.open and not new.open else [answer.due_at]
+        await completion.record(other, twin, new, answer.outcome, ahead, answer.at)
+    elif new != twin:
+        await other.change(twin, new, undoable=False)
+    return answer.outcome if answer else None
+
+
+async def _answer(work: Work, before: Memory, copy: Memory) -> None:
+    """A pause, other words, or a place that they add, is the recipient's own affair."""
+    for user_id, keys in (await stored.twins(work.user.id, [copy.id])).items():
+        if (other := await _their_work(work, user_id)) is None:
+            continue
+        for original in await other.load(*keys):
+            party = original.party
+            if party and party.side is Side.SENT and party.who == str(work.user.id) and copy.status is not Status.PAUSED:
+                is_timed = bool(errands.times_of(copy)) and not (original.status is Status.PAUSED and copy.is_live)
+                new = errands.retimed(original, copy) if is_timed else original
+                new = lifecycle.closed(new, copy.status) if copy.status in CLOSED else new
+                outcome = await _take_over(work, other, original, new, before, copy)
+                await _report(work, other, original, before, copy, outcome)
+        await _finish(other)
+
+
+async def _report(
+    work: Work, other: Work, original: Memory, before: Memory, copy: Memory, outcome: Outcome | None
+) -> None:
+    """Someone who was told of a silence also hears the end of it."""
+    assert original.party and before.party
+    asked = original.party.hear_back or HearBack()
+    was_told = original.open is not None and original.open.nags > 0
+    if copy.status is Status.ARCHIVED and before.status is not Status.ARCHIVED:
+        key = "they_declined"
+        work.reply.tell("sender_is_told", name=before.party.name)
+    elif outcome is Outcome.SKIPPED and original.party.hear_back:
+        key = "they_skipped"
+    elif outcome is Outcome.DONE and (asked.when_done or was_told):
+        key = "they_did"
+    elif copy.id in work.restored and (asked.when_done or before.status is Status.ARCHIVED) and not before.open:
+        key = "they_reopened"
+    else:
+        return
+    label = wording.label(replace(original, party=None))
+    text = other.words(key, name=original.party.name, label=label, time=other.words.time(work.happened_at))
+    await routing.pass_on(other.user, work.now, text, original, is_urgent=original.urgency is Urgency.URGENT)
