@@ -3,26 +3,30 @@
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from domain.memory import Memory, Trigger, TriggerKind
+from domain.memory import Memory, Side, Trigger, TriggerKind
 
 _WORDS_FIELD = {TriggerKind.LOCATION: "place", TriggerKind.PERSON: "person", TriggerKind.SEQUENCE: "after"}
 
 
 def memory_json(memory: Memory, zone: ZoneInfo) -> dict[str, Any]:
-    return {
-        "number": memory.number,
-        "type": memory.type,
-        "text": memory.text,
-        "quote": memory.quote,
-        "status": memory.status,
-        "people": list(memory.people),
-        "triggers": [_trigger_json(trigger, memory, zone) for trigger in memory.triggers],
-        "urgency": memory.urgency,
-        "waiting": memory.waiting,
-        "sort": memory.sort,
-        "gathers": memory.gathers,
-        "reader": memory.reader,
-    }
+    return (
+        {
+            "number": memory.number,
+            "type": memory.type,
+            "text": memory.text,
+            "quote": memory.quote,
+            "status": memory.status,
+            "people": list(memory.people),
+            "triggers": [_trigger_json(trigger, memory, zone) for trigger in memory.triggers],
+            "urgency": memory.urgency,
+            "waiting": memory.waiting,
+            "sort": memory.sort,
+            "gathers": memory.gathers,
+            "reader": memory.reader,
+        }
+        | ({"from" if memory.side is Side.RECEIVED else "for": memory.party.name} if memory.party else {})
+        | ({"done_by": memory.done_by} if memory.done_by else {})
+    )
 
 
 def _trigger_json(trigger: Trigger, memory: Memory, zone: ZoneInfo) -> dict[str, Any]:

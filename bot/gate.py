@@ -41,7 +41,9 @@ class Gate:
     async def receive(self, event: Incoming) -> str | None:
         """What is over the limit costs no transaction, so one sender's flood does not hold up the next."""
         is_limited = event.sender and event.blocked is None and self._channel.name not in self._access.open_platforms
-        key, most = (event.sender, event.is_live_fix), FIXES_A_MINUTE if event.is_live_fix else MESSAGES_A_MINUTE
+        is_limited = is_limited and not (event.room and not event.room.is_addressed)
+        key = event.address if event.room else event.sender, event.is_live_fix  # a room has one user's limit
+        most = FIXES_A_MINUTE if event.is_live_fix else MESSAGES_A_MINUTE
         count = self._counts.add(key, event.sent_at) if is_limited else 0
         try:
             if count <= most:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.channels.replay import GIVEN, ReplayChannel, Said
+from bot.channels.replay import GROUP, ReplayChannel, Said, given_id
 from bot.formats import memory_json
 from bot.script import CONTENTS, BadScript, Line
 from bot.wiring import Models
@@ -15,8 +15,8 @@ from domain.messages import Incoming
 from domain.user import Address
 from handlers.files import import_pieces
 from handlers.inbound import admission
-from handlers.inbound.entry import Access
 from handlers.inbound.dispatch import handle
+from handlers.inbound.entry import Access
 from handlers.jobs import calendars, daily, tidy
 from handlers.jobs.map_search import search_next
 from handlers.outbound.delivery import deliver_next
@@ -36,8 +36,11 @@ class Player:
         self.now, self.channel = start.astimezone(UTC), channel
         self.access, self.services = access, models.serving(database, lambda: self.now, {channel.name: channel})
         self._reported, self._tidy_at = len(channel.said), self.now
+        self._speakers: dict[str | None, str] = {}  # in groups, by what would be a reply's cause
 
     async def take(self, event: Incoming) -> list[Output]:
+        if event.room:
+            self._speakers[event.event_id if event.press else event.message_id] = event.sender
         if notice := await admission.receive(self.services, self.access, event):
             await self.services.database.transact(lambda: outbox.add_reply(None, event.address, notice))
         return await self._settle()
@@ -100,8 +103,9 @@ class Player:
         return outputs
 
     async def _output(self, said: Said) -> Output:
-        identity, message = await users.identity(self.channel.name, said.user), said.message
+        identity, message = await users.identity_at(Address(platform=self.channel.name, chat=said.chat)), said.message
         user = await users.get(identity.user_id) if identity else None
+        group = said.chat.removeprefix(GROUP) if said.chat.startswith(GROUP) else None
         zone = user.zone if user else ZoneInfo(self.access.default_zone)
 
         async def listed(ids: tuple[int, ...]) -> list[Output]:
@@ -110,9 +114,10 @@ class Player:
         return {
             "id": said.id,
             "at": self.now.astimezone(zone).isoformat(timespec="seconds"),
-            "user": said.user,
+            "user": self._speakers.get(message.cause) if group else said.chat,
+            **({"chat": group, "mentions": [each.sender for each in message.mentions]} if group else {}),
             "kind": "ping" if message.is_ping else "brief" if message.is_brief else "reply",
-            "cause": message.cause.removeprefix(GIVEN) if message.cause and message.cause.startswith(GIVEN) else None,
+            "cause": given_id(message.cause),
             "text": message.text,
             "silent": message.silent,
             "edit": message.replaces is not None,
@@ -142,13 +147,18 @@ async def play(
     await upkeep.scrub()
 
 
+def _in(group: str | None) -> str:
+    return f" in {group}" if group else ""
+
+
 def readable(entry: Line | Output) -> str:
     if isinstance(entry, Line):
         others = entry.model_dump(include=set(CONTENTS), exclude_none=True)
         content = " ".join(what if kind == "text" else f"({kind}: {what})" for kind, what in others.items())
-        return f"{entry.at:%a %m-%d %H:%M}  {entry.user}{' (edit)' * entry.edited}: {content}"
+        return f"{entry.at:%a %m-%d %H:%M}  {entry.user}{_in(entry.chat)}{' (edit)' * entry.edited}: {content}"
     file = f"(file: {entry['file']['name']})" if "file" in entry else ""
     file += " ".join(f"(again: {name})" for name in entry["originals"])
     lines = [*entry["text"].splitlines(), file, " ".join(f"[{button['label']}]" for button in entry["buttons"])]
-    head = f"{datetime.fromisoformat(entry['at']):%a %m-%d %H:%M}  Kept{' (edit)' * entry['edit']}: "
+    to = _in(entry.get("chat")) or f" to {entry['user']}" * (entry["user"] != "me")
+    head = f"{datetime.fromisoformat(entry['at']):%a %m-%d %H:%M}  Kept{to}{' (edit)' * entry['edit']}: "
     return head + f"\n{' ' * 23}".join(filter(None, lines))

@@ -44,6 +44,7 @@ class Line(BaseModel):
 
     at: Moment
     user: Name = "me"
+    chat: Name | None = None
     id: Name | None = None
     edited: bool = False
     text: str | None = None
@@ -63,7 +64,7 @@ class Line(BaseModel):
             raise ValueError("needs an offset, such as +08:00")
         return at
 
-    @field_validator("user", "id", "reply_to")
+    @field_validator("user", "chat", "id", "reply_to")
     @classmethod
     def _fits(cls, name: str | None) -> str | None:
         if name is not None and not (0 < len(name) <= 100 and name.isprintable()):

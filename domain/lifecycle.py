@@ -131,7 +131,12 @@ def snoozed(memory: Memory, occurrence: Occurrence, until: datetime) -> Memory:
 def pinged(memory: Memory, occurrence: Occurrence, now: datetime) -> Occurrence:
     """Nagging counts from the ping that arrived, so that a night's hold uses up none of it."""
     occurrence = replace(occurrence, pinged_at=now)
-    if memory.nag and memory.side is not Side.SENT and occurrence.again_at is None and occurrence.nags < memory.nag.limit:
+    if (
+        memory.nag
+        and memory.side is not Side.SENT
+        and occurrence.again_at is None
+        and occurrence.nags < memory.nag.limit
+    ):
         return replace(occurrence, again_at=now.replace(second=0, microsecond=0) + memory.nag.every, snoozed=False)
     return occurrence
 

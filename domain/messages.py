@@ -68,7 +68,7 @@ class Member:
 class Quoted:
     """Someone's message, to which a member replied in addressing Kept."""
 
-    name: str
+    by: Member
     text: str = ""
     uploads: tuple[Upload, ...] = ()
 

@@ -1,10 +1,12 @@
 """What the process lends to the handlers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
+from domain.messages import Member
+from domain.user import Address
 from handlers.fence_cache import FenceCache
 from handlers.metrics import Metrics
 from handlers.search.index import SearchIndexes
@@ -15,9 +17,6 @@ from understanding.feeds import Calendars
 from understanding.places.maps import Maps
 from understanding.reading import Reader
 from understanding.speech import Transcriber
-from collections.abc import Sequence
-from domain.messages import Member
-from domain.user import Address
 
 
 class Platform(Protocol):
@@ -29,7 +28,7 @@ class Platform(Protocol):
     def invitation(self, code: str) -> str:
         """What to pass on to someone, so that they can use the code."""
 
-    async def members(self, room: Address) -> Sequence[Member]:
+    async def members(self, room: Address, speaker: str) -> Sequence[Member]:
         """Empty where the platform has no such list, or does not give it."""
 
     async def is_admin(self, room: Address, sender: str) -> bool: ...

@@ -1,16 +1,14 @@
 """The unit of work for one event, with what its slow work prepared."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import datetime
 
-from domain.messages import Incoming
+from domain.messages import Incoming, Member
 from domain.ranking import Scores
 from domain.user import User
 from handlers.search.index import SearchIndex
 from handlers.work import Result, Work
 from understanding.places.maps import Maps
-from collections.abc import Sequence
-from domain.messages import Member
 
 
 class Turn(Work):

@@ -7,16 +7,14 @@ from datetime import datetime
 from enum import StrEnum
 
 from domain.buttons import Undo
-from domain.memory import Memory
+from domain.companions import Companion
+from domain.history import Entry
+from domain.memory import Memory, Status
 from domain.user import Address, User
 from handlers.reply import Reply
 from handlers.wording.words import Words
-from storage import memories, outbox, undo, users
+from storage import companions, memories, outbox, undo, users
 from storage.undo import Change
-from domain.companions import Companion
-from domain.memory import Status
-from storage import companions
-from domain.history import Entry
 
 
 class Result(StrEnum):

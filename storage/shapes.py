@@ -4,19 +4,29 @@ A new field takes a key here, and a default for the rows that lack it. A renamed
 """
 
 from domain.bookings import Feed
+from domain.companions import Companion
 from domain.geofence import Fix, Place, Watched, Whereabouts
 from domain.habits import Habits
-from domain.memory import Attachment, Booking, Evidence, Memory, Nag, Occurrence, Original, Proposal, Tie, Trigger
-from domain.messages import Button, Document, Incoming, Location, Outgoing, Upload, Voice
+from domain.memory import (
+    Attachment,
+    Booking,
+    Evidence,
+    HearBack,
+    Memory,
+    Nag,
+    Occurrence,
+    Original,
+    Party,
+    Proposal,
+    Tie,
+    Trigger,
+)
+from domain.messages import Button, Document, Incoming, InRoom, Location, Member, Outgoing, Quoted, Upload, Voice
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import Dose, Repeat
-from domain.user import Address, Dialogue, LinkRequest, Question, User
+from domain.user import Address, Dialogue, LinkRequest, Question, Room, User
 from storage.codec import Codec, Shape
-from domain.companions import Companion
-from domain.memory import HearBack, Party
-from domain.messages import InRoom, Member, Quoted
-from domain.user import Room
 
 SHAPES: dict[type, Shape] = {
     # users.detail
@@ -75,7 +85,7 @@ SHAPES: dict[type, Shape] = {
     ),
     InRoom: Shape("title topic mentions quoted is_addressed was"),
     Member: Shape("sender name handle"),
-    Quoted: Shape("name text uploads"),
+    Quoted: Shape("by text uploads"),
     Voice: Shape("reference seconds size"),
     Upload: Shape("reference name size is_photo"),
     Location: Shape("lat lon accuracy title live live_until ended crossed is_leaving"),

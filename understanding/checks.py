@@ -1,13 +1,14 @@
 """The reader understands, the code checks: what must hold of any command before it is carried out."""
 
 from dataclasses import replace
+from datetime import timedelta
 from itertools import combinations
 from typing import Any
 
 import regex
 
 from domain.groups import FURTHEST_TIE
-from domain.memory import MemoryType
+from domain.memory import HearBack, MemoryType
 from understanding.commands import (
     MOST_COMMANDS,
     MOST_LINES,
@@ -21,6 +22,7 @@ from understanding.commands import (
     Gather,
     Keep,
     Nothing,
+    Recipient,
     Report,
     Reschedule,
     Reuse,
@@ -32,7 +34,9 @@ from understanding.text import blank, fold, pattern
 
 LONGEST_TEXT = 4096
 LONGEST_NAME = 60
-MOST_READINGS = 6
+MOST_READINGS = MOST_RECIPIENTS = 6
+LONGEST_WAIT = timedelta(days=30)
+_EVERYONE = pattern("us|every(?:one|body)|我们|咱们|大家|所有人")
 _DIGITS = pattern(r"\d+")
 _COUNTS_TIME = pattern(
     r"\b(?:at|in|by|until) \d+(?::\d\d)?|\d+:\d\d"
@@ -75,6 +79,8 @@ def _checked(command: Any, situation: Situation) -> Any:
         for label in (command.group.name, *command.items):
             _check_label(label, situation)
         return replace(command, items=tuple(filter(None, map(str.strip, command.items))))
+    if isinstance(command, Amend):
+        command = replace(command, hear_back=_sound(command.hear_back))
     if isinstance(command, Reschedule | Amend):
         _check_label(command.label, situation)
     elif isinstance(command, Complete | Cancel):
@@ -127,6 +133,27 @@ def _check_label(label: str, situation: Situation) -> None:
         raise Unusable("a label is longer than what was said")
 
 
+def _recipients(keep: Keep, situation: Situation) -> tuple[Recipient, ...]:
+    """Nothing goes to someone whom the message does not name."""
+    found = {}
+    for each in keep.to[:MOST_RECIPIENTS]:
+        name = fold(each.name.strip())
+        if each.is_the_speaker or name in ("me", "我"):
+            found[""] = Recipient(name="", is_the_speaker=True)
+        elif not (0 < len(name) <= LONGEST_NAME and name in fold(situation.text)):
+            raise Unusable("a recipient is not named in the message")
+        elif not _EVERYONE.fullmatch(name):
+            found[name] = replace(each, name=each.name.strip(), hear_back=_sound(each.hear_back))
+    return tuple(found.values())
+
+
+def _sound(hear_back: HearBack | None) -> HearBack | None:
+    wait = hear_back.unanswered_for if hear_back else None
+    if wait and not timedelta(minutes=1) <= wait <= LONGEST_WAIT:
+        raise Unusable("the wait for an answer is out of range")
+    return hear_back if hear_back and (wait or hear_back.when_done) else None
+
+
 def _grounded(keep: Keep, situation: Situation) -> Keep:
     """A label that cannot be trusted gives way to the user's own words."""
     said = fold(situation.text)
@@ -142,6 +169,7 @@ def _grounded(keep: Keep, situation: Situation) -> Keep:
         label=keep.label.strip() if is_sound else keep.quote,
         emoji=keep.emoji if _ONE_EMOJI.fullmatch(keep.emoji) else "",
         people=said_of(keep.people),
+        to=_recipients(keep, situation),
         conditions=tuple(each for each in keep.conditions if each.words.strip()),
         fact=keep.fact and replace(keep.fact, same_person=said_of(keep.fact.same_person)),
     )

@@ -8,12 +8,11 @@ from datetime import time, timedelta
 from enum import StrEnum, auto
 from typing import Annotated, Any, Literal
 
-from domain.memory import Grouping, MemoryType, Nag, Sort, Tie, TriggerKind, Urgency
+from domain.memory import Grouping, HearBack, MemoryType, Nag, Sort, Tie, TriggerKind, Urgency
 from domain.quiet_hours import QuietHours
 from domain.user import Language
 from understanding.when.period import Period
 from understanding.when.phrase import When
-from domain.memory import HearBack
 
 MOST_COMMANDS, MOST_LINES = 20, 100  # a pasted text may have a command for each line
 PREVIOUS = 0  # as a memory's number: the one just before, in this message or the last

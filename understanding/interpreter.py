@@ -5,13 +5,14 @@ import logging
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from domain.links import Link
 from domain.memory import Memory
 from domain.recurrence import wall_clock
 from understanding import edits
-from understanding.builtin import closed, cues, editing
+from understanding.builtin import addressees, closed, cues, editing
 from understanding.builtin import reader as builtin
 from understanding.builtin.tagger import Tagger
 from understanding.checks import Unusable, check
@@ -64,7 +65,8 @@ class Interpreter:
     async def _read_built_in(self, situation: Situation) -> Reading:
         tagger = self.tagger if self.tagger and await self.tagger.has_arrived() else None
         try:
-            commands = await asyncio.to_thread(lambda: check(builtin.read(situation, tagger), situation))
+            read = partial(builtin.read, tagger=tagger)
+            commands = await asyncio.to_thread(lambda: check(addressees.read(situation, read), situation))
         except Unusable as problem:
             log.warning("Keeping a message as a note: %s", problem)
             commands = (note(situation.text),)

@@ -1,19 +1,27 @@
 """Whether two names are one person's: by spelling, whatever the script or case, and by sound."""
 
 import os
-
-from understanding.text import fold, has_han, holds_word, pattern
 from collections.abc import Sequence
-from domain.companions import Companion
 
-_AROUND = pattern(r"^(?:(?:my|our|the|dr|mr|mrs|ms|uncle|aunt|auntie)\.? )+(?=.)|^我们?的?(?=.)")
-_OWN = pattern(r"^(?:my |our |我们?的?(?=..))")
+import regex
+
+from domain.companions import Companion
+from understanding.text import Span, fold, has_han, holds_word, pattern
+
+_AROUND = pattern(r"^(?:(?:my|our|the|dr|mr|mrs|ms|uncle|aunt|auntie)\.? )+(?=.)|^[我俺咱]们?家?的?(?=.)")
+_OWN = pattern(r"^(?:my |our |[我俺咱]们?家?的?(?=..))")
+_NOT_NAMES = {"me", "us", "i", "you", "我", "你", "我们"}
 _SEVERAL = pattern(r"(?i) and |[,，、&]|(?<=..)[和跟与](?=..)")
 _RELATIVE = pattern(r"'s\b|的|老婆|老公|儿子|女儿|[妈爸]")
 _FAMILY = (
     ("mom", "mum", "mother", "mommy", "mummy", "妈", "妈妈", "老妈", "母亲"),
-    ("dad", "father", "daddy", "爸", "爸爸", "老爸", "父亲"),
+    ("dad", "father", "daddy", "爸", "爹", "爸爸", "老爸", "父亲"),
     ("wife", "老婆", "媳妇", "太太"),
+    ("daughter", "女儿", "闺女"),
+    ("姐姐", "姐"),
+    ("哥哥", "哥"),
+    ("弟弟", "弟"),
+    ("妹妹", "妹"),
     ("husband", "老公"),
     ("grandma", "granny", "grandmother", "nan"),
     ("grandpa", "granddad", "grandad", "grandfather"),
@@ -42,6 +50,23 @@ def called(name: str, companions: Sequence[Companion]) -> list[Companion]:
     name = name.lstrip("@")
     exactly = [each for each in companions if _key(name) in map(_key, each.names)]
     return exactly or [each for each in companions if any(same_name(name, own) for own in each.names)]
+
+
+def forms_of(name: str) -> set[str]:
+    """Folded, as others may write it: a first name alone, or another word for the same relative."""
+    whole = " ".join(fold(name).split())
+    first = whole.split(" ")[0] if not _AROUND.match(whole) else ""
+    kin = next((each for each in _FAMILY if _key(name) in each), ())
+    return {each for each in (whole, first, *kin) if len(each) > 1 or has_han(each)} - _NOT_NAMES
+
+
+def places_of(name: str, folded: str) -> list[Span]:
+    return [
+        each.span()
+        for each in pattern(
+            rf"(?<![a-z]){regex.escape(name)}(?![a-z])" if name.isascii() else regex.escape(name)
+        ).finditer(folded)
+    ]
 
 
 def as_addressed(name: str, whom: Companion | None) -> str:

@@ -8,7 +8,8 @@ POINTER = (
 )
 _ONLY_POINTS = pattern(f"(?:{POINTER})?")
 _ASKS_TO_KEEP = pattern(
-    rf"(?:please |pls |帮我们?|麻烦|把)*(?:{POINTER})?(?:remember|keep|save|note|note down|记住|记一?下来?|存一?下|保存)?"
+    rf"(?:please |pls |帮我们?|麻烦|把)*(?:{POINTER})?"
+    r"(?:remember|keep|save|note|note down|记住|记一?下来?|存一?下|保存)?"
     rf" ?(?:{POINTER})?(?: for (?:me|us))?(?:,? (?:please|pls|thanks))?"
 )
 

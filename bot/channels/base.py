@@ -19,7 +19,9 @@ class Misconfigured(Exception):
 class Channel(Platform, Protocol):
     name: str
     per_second: float  # sends, over all chats
-    chat_gap: float  # seconds between sends to one chat, once a short burst is spent
+
+    def chat_gap(self, chat: str) -> float:
+        """Seconds between sends to it, once a short burst is spent."""
 
     @property
     def is_receiving(self) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,11 +14,13 @@ from uuid import NAMESPACE_URL, uuid5
 from bot.channels.base import Misconfigured, Receive
 from bot.channels.feishu_api import BadCredentials, FeishuApi, Json, NotPermitted, as_json
 from bot.channels.feishu_cards import parts_of
-from bot.channels.feishu_events import AN_IMAGE, incoming_from, lacks_caption
+from bot.channels.feishu_events import AN_IMAGE, incoming_from, is_said_in_a_group, lacks_caption, quoted_in
+from bot.channels.feishu_groups import Groups
 from bot.channels.feishu_presses import Presses
 from bot.channels.feishu_socket import LongConnection
-from domain.messages import ChannelError, Incoming, Outgoing, QuotaSpent, Refused, TryAgain
+from domain.messages import ChannelError, Incoming, InRoom, Member, Outgoing, QuotaSpent, Refused, TryAgain
 from domain.user import Address
+from handlers.inbound import slash_commands
 
 log = logging.getLogger(__name__)
 LOOK_UP_WITHIN_SECONDS = 1.5  # the event waits to be acknowledged meanwhile
@@ -26,13 +29,12 @@ LOOK_UP_WITHIN_SECONDS = 1.5  # the event waits to be acknowledged meanwhile
 class Feishu:
     name = "feishu"
     per_second = 15.0  # the API allows 1,000 a minute
-    chat_gap = 0.34  # with the burst, 5 a second to one user
 
     def __init__(self, app_id: str, app_secret: str, api_url: str) -> None:
         self._api_url = api_url
         self._api = FeishuApi(app_id, app_secret, api_url)
         self._connection = LongConnection(app_id, app_secret, api_url)
-        self._presses = Presses()
+        self._presses, self._groups = Presses(), Groups(self._api, app_id)
         self._locale = "en" if "larksuite" in api_url else "zh"  # events carry none
 
     @property
@@ -73,6 +75,15 @@ class Feishu:
     async def close(self) -> None:
         await self._api.close()
 
+    def chat_gap(self, chat: str) -> float:
+        return 0.34  # with the burst, 5 a second
+
+    async def members(self, room: Address, speaker: str) -> Sequence[Member]:
+        return [Member(sender=key, name=name) for key, name in (await self._groups.names(room.chat, speaker)).items()]
+
+    async def is_admin(self, room: Address, sender: str) -> bool:
+        return await self._groups.is_admin(room.chat, sender)
+
     def invitation(self, code: str) -> str:
         return f"/start {code}"
 
@@ -84,7 +95,9 @@ class Feishu:
 
     async def _take(self, receive: Receive, payload: bytes) -> Json | None:
         try:
-            event = incoming_from(json.loads(payload), datetime.now(UTC))
+            envelope = json.loads(payload)
+            own_id = await self._groups.own_id() if is_said_in_a_group(envelope) else ""
+            event = incoming_from(envelope, datetime.now(UTC), own_id)
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             log.warning("Feishu sent an event that cannot be read; it is passed over")
             return None
@@ -103,16 +116,30 @@ class Feishu:
     async def _completed(self, event: Incoming) -> Incoming:
         """With what Feishu leaves out of an event."""
         event = replace(event, locale=self._locale)
+        if event.room:
+            return await self._with_what_it_quotes(event, event.room)
         if event.contact:
-            path = f"/contact/v3/users/{quote(event.contact, safe='')}?user_id_type=open_id"
-            found = await self._look_up("A contact card's name", path)
-            return replace(event, contact=str(found.get("user", {}).get("name") or "") if found else None)
+            return replace(event, contact=await self._name_of(event.contact))
+        if (command := slash_commands.parse(event.text)) and command.name == "connect":
+            return replace(event, name=await self._name_of(event.sender) or "")
         if event.reply_to and (event.text or event.voice) and not event.has_attachment:
             # Feishu's files have no caption, so a reply stands for one.
             found = await self._look_up("A quoted message", f"/im/v1/messages/{quote(event.reply_to, safe='')}")
             if lacks_caption(found):
                 return replace(event, has_attachment=True, caption_of=event.reply_to)
         return event
+
+    async def _name_of(self, open_id: str) -> str | None:
+        found = await self._look_up(
+            "A user's name", f"/contact/v3/users/{quote(open_id, safe='')}?user_id_type=open_id"
+        )
+        return str(found.get("user", {}).get("name") or "") if found else None
+
+    async def _with_what_it_quotes(self, event: Incoming, room: InRoom) -> Incoming:
+        if not (event.reply_to and room.is_addressed):
+            return event
+        found = await self._look_up("A quoted message", f"/im/v1/messages/{quote(event.reply_to, safe='')}")
+        return replace(event, room=replace(room, quoted=quoted_in(found)))
 
     async def _look_up(self, what: str, path: str) -> Json:
         try:
@@ -136,9 +163,13 @@ class Feishu:
                 file_key = await self._api.upload(message.file.name, message.file.text.encode())
             except NotPermitted as error:
                 raise Refused(str(error)) from None  # waiting would hold up every later reply
-            await self._post(address, "file", {"file_key": file_key}, f"{key} file")
+            await self._post(address, "file", {"file_key": file_key}, f"{key} file", topic=message.topic)
         for number, part in enumerate(parts, 1):
-            message_id = await self._post(address, *part.kind_and_content, f"{key} {number}", message.reply_to)
+            message_id = await self._post(
+                address, *part.kind_and_content, f"{key} {number}", message.reply_to, message.topic
+            )
+        if message.leaves:
+            await self._groups.leave(address.chat)
         return message_id
 
     async def _redraw(self, message_id: str, card: Json) -> bool:
@@ -149,14 +180,22 @@ class Feishu:
             return False
         return True
 
-    async def _post(self, address: Address, kind: str, content: Json, key: str, reply_to: str | None = None) -> str:
+    async def _post(
+        self,
+        address: Address,
+        kind: str,
+        content: Json,
+        key: str,
+        reply_to: str | None = None,
+        topic: str | None = None,
+    ) -> str:
         """Feishu sends one message for each uuid in an hour, so a retry does not repeat."""
         body = {"msg_type": kind, "content": as_json(content), "uuid": str(uuid5(NAMESPACE_URL, address.chat + key))}
-        if reply_to:
+        if parent := reply_to or topic:
             with suppress(Refused, NotPermitted):  # the message has been recalled, for one
-                return str(
-                    (await self._api.call("POST", f"/im/v1/messages/{quote(reply_to)}/reply", body))["message_id"]
-                )
+                in_topic = {"reply_in_thread": True} if topic else {}
+                sent = await self._api.call("POST", f"/im/v1/messages/{quote(parent)}/reply", body | in_topic)
+                return str(sent["message_id"])
         sent = await self._api.call(
             "POST", "/im/v1/messages?receive_id_type=chat_id", body | {"receive_id": address.chat}
         )

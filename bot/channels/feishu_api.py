@@ -24,7 +24,7 @@ _QUOTA_SPENT = 99991403
 _RATE_LIMITED = {99991400, 230020, 11232, 11233, 11247}
 _STILL_SENDING = 230049
 _NOT_PERMITTED = {99991672, 230027, 230006}
-_GONE = {230002, 230013, 230029, 230035, 230053, 232009}
+_GONE = {230002, 230013, 230018, 230029, 230035, 230053, 232009}
 _ABOUT_THE_APP = range(99991000, 99992000)  # its token, its allowed addresses, its being switched off
 _ABOUT_THIS_MESSAGE = range(230000, 235000)
 _A_RELAYS_OWN = range(-1, 1000)  # a gateway that answers in JSON gives its HTTP status, or 1 or -1, as `code`
@@ -133,7 +133,7 @@ class FeishuApi:
     async def _data(self, method: str, path: str, seconds: float, headers: dict[str, str], **content: Any) -> Json:
         answer = await self._authorised(method, path, seconds, headers, **content)
         answer.raise_if_failed()
-        return answer.fields.get("data") or {}
+        return answer.fields.get("data") or {key: answer.fields[key] for key in answer.fields.keys() & {"bot"}}
 
     async def _authorised(
         self, method: str, path: str, seconds: float, headers: dict[str, str], **content: Any

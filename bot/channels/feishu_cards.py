@@ -1,6 +1,7 @@
 """A message as Feishu's texts and cards, each within its limits."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from bot.channels.base import split_text
 from bot.channels.feishu_api import Json, as_json
@@ -8,6 +9,7 @@ from domain.messages import Button, Outgoing
 
 LONGEST_TEXT = 4000  # UTF-16 units. None takes over 7 bytes on the wire, so a card without buttons always fits
 LARGEST_CARD_BYTES = 29_500  # Feishu takes a request of 30 KB; the rest is for its other fields
+_OPEN_ID = re.compile(r"ou_\w+", re.ASCII)
 _MARKUP = frozenset("<[*~")  # a text message gives these a meaning, and has no way to escape them
 
 
@@ -15,17 +17,21 @@ _MARKUP = frozenset("<[*~")  # a text message gives these a meaning, and has no 
 class Part:
     text: str
     buttons: tuple[tuple[Button, ...], ...] = ()
+    mentions: tuple[str, ...] = ()  # open ids
 
     @property
     def card(self) -> Json:
         words = [{"tag": "div", "text": _plain(self.text)}] if self.text else []
+        # In an element of their own, since markup is read in this one and must not be in the words.
+        ats = " ".join(f"<at id={each}></at>" for each in self.mentions if _OPEN_ID.fullmatch(each))
+        words += [{"tag": "div", "text": {"tag": "lark_md", "content": ats}}] if ats else []
         rows = [{"tag": "action", "actions": list(map(_button, row))} for row in self.buttons]
         # Not forwardable, since a press on a copy would be answered in that other chat.
         return {"config": {"update_multi": True, "enable_forward": False}, "elements": [*words, *rows]}
 
     @property
     def kind_and_content(self) -> tuple[str, Json]:
-        is_card = self.buttons or not _MARKUP.isdisjoint(self.text)
+        is_card = self.buttons or self.mentions or not _MARKUP.isdisjoint(self.text)
         return ("interactive", self.card) if is_card else ("text", {"text": self.text})
 
     @property
@@ -37,8 +43,9 @@ class Part:
 def parts_of(message: Outgoing) -> list[Part]:
     """The buttons follow the last of the text, and go on to another card when that one is full."""
     parts = [Part(text) for text in split_text(message.text, LONGEST_TEXT)]
+    parts[-1] = replace(parts[-1], mentions=tuple(each.sender for each in message.mentions))
     for row in message.buttons:
-        if (fuller := Part(parts[-1].text, (*parts[-1].buttons, row))).fits:
+        if (fuller := replace(parts[-1], buttons=(*parts[-1].buttons, row))).fits:
             parts[-1] = fuller
         else:
             parts.append(Part("", (row,)))

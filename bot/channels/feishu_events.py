@@ -1,4 +1,4 @@
-"""Feishu's events as `Incoming`. Only direct chats count."""
+"""Feishu's events as `Incoming`. Of a group's, only what is or may be addressed to Kept."""
 
 import json
 import re
@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from domain.messages import Incoming, Location, Upload, Voice
+from domain.messages import Incoming, InRoom, Location, Member, Quoted, Upload, Voice
 from domain.user import Address
+from handlers.inbound import slash_commands
 
 Json = dict[str, Any]
 AN_IMAGE = " image"  # after its reference, since it is fetched in another way than a file
@@ -17,12 +18,28 @@ _SCHEME = r"(?:[a-z]+://|mailto:|tel:)"
 _LINK = re.compile(rf"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(({_SCHEME}(?:[^\s()]|\([^\s()]*\))+)\)", re.IGNORECASE)
 
 
-def incoming_from(envelope: Json, now: datetime) -> Incoming | None:
+def is_said_in_a_group(envelope: Json) -> bool:
+    return bool(envelope["event"].get("message", {}).get("chat_type") not in (None, "p2p"))
+
+
+def incoming_from(envelope: Json, now: datetime, own_id: str = "") -> Incoming | None:
     """A contact card gives an id where the name should be: the channel looks it up."""
     header, body = envelope["header"], envelope["event"]
     match header["event_type"]:
         case "im.message.receive_v1" if body["message"]["chat_type"] == "p2p":
             return _message(body["message"], body["sender"]["sender_id"]["open_id"])
+        case "im.message.receive_v1" if body["sender"]["sender_type"] == "user":
+            return _in_group(body["message"], body["sender"]["sender_id"]["open_id"], own_id)
+        case "im.chat.member.bot.added_v1" | "im.chat.member.bot.deleted_v1" | "im.chat.disbanded_v1" as kind:
+            return Incoming(
+                address=_chat(body["chat_id"]),
+                sender=body.get("operator_id", {}).get("open_id") or "",
+                message_id="",
+                event_id=header["event_id"],
+                sent_at=now,
+                blocked="added" not in kind,
+                room=InRoom(title=body.get("name") or ""),
+            )
         case "im.message.recalled_v1":
             return Incoming(
                 address=_chat(body["chat_id"]),
@@ -56,6 +73,39 @@ def lacks_caption(looked_up: Json) -> bool:
         return message["msg_type"] in ("file", "image", "media")
     except _UNREADABLE:
         return False
+
+
+def quoted_in(looked_up: Json) -> Quoted | None:
+    """A member's message, as the API gives it."""
+    try:
+        message = looked_up["items"][0]
+        if message["sender"]["sender_type"] != "user":
+            return None
+        said = _content(message | {"message_type": message["msg_type"], "content": message["body"]["content"]})
+        uploads = (*said.get("photos", ()), *filter(None, [said.get("file")]))
+        return Quoted(by=Member(sender=message["sender"]["id"]), text=said.get("text", ""), uploads=uploads)
+    except _UNREADABLE:
+        return None
+
+
+def _in_group(message: Json, sender: str, own_id: str) -> Incoming | None:
+    """With the wide scope, Kept is sent all that is said."""
+    mentions = message.get("mentions") or ()
+    ours = [each["key"] for each in mentions if each["id"]["open_id"] == own_id]
+    named = [each | {"name": ""} if each["key"] in ours else each for each in mentions]
+    event = _message(message | {"mentions": named}, sender)
+    command = slash_commands.parse(event.text)
+    is_addressed = bool(ours) or (command is not None and command.name in slash_commands.TABLE)
+    if not (is_addressed or event.reply_to):
+        return None
+    room = InRoom(
+        topic=(message.get("root_id") or message["message_id"]) if message.get("thread_id") else None,
+        mentions=tuple(
+            Member(sender=e["id"]["open_id"], name=e["name"]) for e in named if e["name"] and e["id"]["open_id"]
+        ),
+        is_addressed=is_addressed,
+    )
+    return replace(event, text=event.text or "/kept" * bool(ours), room=room)
 
 
 def _chat(chat_id: str) -> Address:
@@ -113,7 +163,10 @@ def _with_names(text: str, names: dict[str, str]) -> str:
 def _post(content: Json, names: dict[str, str]) -> Json:
     post = content if content.keys() & {"content", "content_v2"} else next(iter(content.values()))  # under a locale
     paragraphs = post.get("content") or post["content_v2"]
-    lines = [post.get("title") or "", *("".join(map(_words_of, paragraph)) for paragraph in paragraphs)]
+    lines = [
+        post.get("title") or "",
+        *("".join(_words_of(node, names) for node in paragraph) for paragraph in paragraphs),
+    ]
     return {
         "text": _with_names("\n".join(lines), names),
         "has_attachment": any(node["tag"] in ("img", "media") for paragraph in paragraphs for node in paragraph),
@@ -121,10 +174,10 @@ def _post(content: Json, names: dict[str, str]) -> Json:
     }
 
 
-def _words_of(node: Json) -> str:
+def _words_of(node: Json, names: dict[str, str]) -> str:
     text, link = str(node.get("text") or ""), node.get("href")
     if node["tag"] == "at":
-        return str(node.get("user_name") or node.get("user_id") or "")
+        return names.get(node.get("user_id", ""), str(node.get("user_name") or node.get("user_id") or ""))
     if node["tag"] == "md":
         return _with_plain_links(text)
     return _plain_link(text, link) if link else text

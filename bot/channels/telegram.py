@@ -3,8 +3,9 @@
 import asyncio
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from pathlib import Path
@@ -13,20 +14,23 @@ from typing import Any
 from telegram import (
     Bot,
     BotCommand,
+    BotCommandScopeAllGroupChats,
     InlineKeyboardButton,
     InlineKeyboardMarkup,
     LinkPreviewOptions,
+    MessageEntity,
     ReplyParameters,
+    User,
     error,
 )
 from telegram.request import HTTPXRequest
 
 from bot.channels.base import Misconfigured, Receive, split_text
-from bot.channels.telegram_updates import KINDS, incoming_from
+from bot.channels.telegram_updates import KINDS, Me, incoming_from
 from domain.memory import Original
-from domain.messages import ChannelError, GoneForGood, Outgoing, Refused, RetryAfter, TryAgain
+from domain.messages import ChannelError, GoneForGood, Member, Moved, Outgoing, Refused, RetryAfter, TryAgain
 from domain.user import Address, Language
-from handlers.inbound.slash_commands import MENU
+from handlers.inbound.slash_commands import MENU, ROOM_MENU
 from handlers.wording.words import template
 
 log = logging.getLogger(__name__)
@@ -70,6 +74,8 @@ def _as_channel_errors() -> Iterator[None]:
     except error.RetryAfter as failure:
         wait = failure._retry_after  # the public attribute warns that its type will change
         raise RetryAfter(wait.total_seconds() if isinstance(wait, timedelta) else wait) from None
+    except error.ChatMigrated as failure:
+        raise Moved(str(failure.new_chat_id)) from None
     except error.Forbidden:
         raise GoneForGood("blocked") from None
     except error.BadRequest as failure:  # before NetworkError, which it extends
@@ -85,10 +91,19 @@ def _as_channel_errors() -> Iterator[None]:
         raise TryAgain(type(failure).__name__) from None
 
 
+def _mentions(text: str, members: Sequence[Member]) -> list[MessageEntity]:
+    """Offsets count UTF-16 units."""
+    places = {text.find(each.name): each for each in members if each.sender.isdecimal() and each.name in text}
+    entities = [
+        MessageEntity(MessageEntity.TEXT_MENTION, at, len(each.name), user=User(int(each.sender), each.name, False))
+        for at, each in sorted(places.items())
+    ]
+    return list(MessageEntity.adjust_message_entities_to_utf_16(text, entities))
+
+
 class Telegram:
     name = "telegram"
     per_second = 30.0
-    chat_gap = 1.0
 
     def __init__(self, token: str, api_url: str) -> None:
         self._api_url = api_url
@@ -113,6 +128,17 @@ class Telegram:
     async def close(self) -> None:
         await asyncio.gather(*self._chores)
         await self._bot.request.shutdown()
+
+    def chat_gap(self, chat: str) -> float:
+        return 3.4 if chat.startswith("-") else 1.0  # with the burst, a group gets 20 a minute
+
+    async def members(self, room: Address, speaker: str) -> Sequence[Member]:
+        return ()  # a bot gets no list
+
+    async def is_admin(self, room: Address, sender: str) -> bool:
+        with _as_channel_errors():
+            admins = await self._bot.get_chat_administrators(int(room.chat))
+        return any(str(each.user.id) == sender for each in admins)
 
     def invitation(self, code: str) -> str:
         try:
@@ -150,14 +176,15 @@ class Telegram:
     async def _prepare(self) -> bool:
         await self._bot.delete_webhook()
         for language in Language:
-            menu = [BotCommand(name, template(f"menu_{name}", language)) for name in MENU]
             code = None if language is Language.ENGLISH else language.value
-            self._in_background(self._bot.set_my_commands(menu, language_code=code))
+            for names, scope in ((MENU, None), (ROOM_MENU, BotCommandScopeAllGroupChats())):
+                menu = [BotCommand(name, template(f"menu_{name}", language)) for name in names]
+                self._in_background(self._bot.set_my_commands(menu, scope, language_code=code))
         return True
 
     async def _take(self, update: dict[str, Any], receive: Receive) -> None:
         try:
-            event = incoming_from(update, datetime.now(UTC))
+            event = incoming_from(update, datetime.now(UTC), Me(self._bot.id, self._bot.username))
         except (KeyError, TypeError, ValueError, OverflowError):
             log.warning("Telegram sent an update that cannot be read; it is passed over")
             return
@@ -176,13 +203,34 @@ class Telegram:
         task.add_done_callback(self._chores.discard)
 
     async def send(self, address: Address, message: Outgoing, key: str) -> str:
+        try:
+            sent = await self._send(address, message)
+        except Refused:
+            if message.topic:  # it may have been closed or deleted
+                return await self.send(address, replace(message, topic=None, reply_to=None), key)
+            if not message.leaves:
+                raise
+            sent = ""
+        if message.leaves:
+            with suppress(Refused, GoneForGood), _as_channel_errors():
+                await self._bot.leave_chat(int(address.chat))
+        return sent
+
+    async def _send(self, address: Address, message: Outgoing) -> str:
+        topic = int(message.topic) if message.topic else None
         rows = [[InlineKeyboardButton(each.label, callback_data=each.data) for each in row] for row in message.buttons]
         keyboard = InlineKeyboardMarkup(rows) if rows else None
         if message.file:
             with _as_channel_errors():
                 file, name = message.file.text.encode(), message.file.name
                 sent = await self._bot.send_document(
-                    int(address.chat), file, message.text, filename=name, read_timeout=60, write_timeout=120
+                    int(address.chat),
+                    file,
+                    message.text,
+                    filename=name,
+                    message_thread_id=topic,
+                    read_timeout=60,
+                    write_timeout=120,
                 )
             return str(sent.message_id)
         parts = list(split_text(message.text, LONGEST_MESSAGE))
@@ -190,7 +238,7 @@ class Telegram:
             return message.replaces
         quoted = ReplyParameters(int(message.reply_to), allow_sending_without_reply=True) if message.reply_to else None
         with suppress(Refused), _as_channel_errors():  # the words are still worth sending
-            await self._show_again(address, message.originals)
+            await self._show_again(address, message.originals, topic)
         with _as_channel_errors():
             for number, part in enumerate(parts, 1):
                 sent = await self._bot.send_message(
@@ -198,15 +246,17 @@ class Telegram:
                     part,
                     reply_markup=keyboard if number == len(parts) else None,
                     reply_parameters=quoted,
+                    entities=_mentions(part, message.mentions) or None,
+                    message_thread_id=topic,
                     disable_notification=message.silent,
                     link_preview_options=NO_PREVIEW,
                 )
         return str(sent.message_id)
 
-    async def _show_again(self, address: Address, originals: tuple[Original, ...]) -> None:
+    async def _show_again(self, address: Address, originals: tuple[Original, ...], topic: int | None) -> None:
         """By their ids, which outlast the message that they came in."""
         kind = "photo" if all(each.is_photo for each in originals) else "document"
-        where = {"chat_id": int(address.chat), "disable_notification": True}
+        where = {"chat_id": int(address.chat), "disable_notification": True, "message_thread_id": topic}
         if len(originals) == 1:
             await self._bot._post(f"send{kind.title()}", where | {kind: originals[0].reference})
         elif originals:

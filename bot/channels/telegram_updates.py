@@ -1,10 +1,13 @@
-"""Telegram's updates as `Incoming`. Only private chats count."""
+"""Telegram's updates as `Incoming`. Of a group's, only what is addressed to Kept."""
 
+import re
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from domain.messages import Incoming, Location, Upload, Voice
+from domain.messages import Incoming, InRoom, Location, Member, Quoted, Upload, Voice
 from domain.user import Address
+from handlers.inbound import slash_commands
 
 KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 _NOTICES = {"pinned_message", "message_auto_delete_timer_changed", "write_access_allowed", "chat_background_set"}
@@ -12,16 +15,27 @@ _NOTICES = {"pinned_message", "message_auto_delete_timer_changed", "write_access
 Json = dict[str, Any]
 
 
-def incoming_from(update: Json, now: datetime) -> Incoming | None:
+@dataclass(frozen=True)
+class Me:
+    id: int
+    username: str
+
+
+def incoming_from(update: Json, now: datetime, me: Me) -> Incoming | None:
     kind = next((kind for kind in KINDS if kind in update), None)
     body = update[kind] if kind else {}
     chat = body.get("chat") or body.get("message", {}).get("chat", {})
-    if chat.get("type") != "private" or not _NOTICES.isdisjoint(body):
+    in_group = chat.get("type") in ("group", "supergroup")
+    if not (in_group or chat.get("type") == "private") or not _NOTICES.isdisjoint(body):
         return None
+    speaker = _speaker(body)
     common: Json = {
         "address": Address(platform="telegram", chat=str(chat["id"])),
-        "sender": str(body["from"]["id"]),
-        "locale": body["from"].get("language_code", ""),
+        "sender": speaker.sender,
+        "name": speaker.name,
+        "handle": speaker.handle,
+        "locale": body.get("from", {}).get("language_code", ""),
+        "room": InRoom(title=chat.get("title", ""), topic=_topic(body.get("message") or body)) if in_group else None,
     }
     if kind == "callback_query":
         message_id = str(body["message"]["message_id"])
@@ -29,9 +43,74 @@ def incoming_from(update: Json, now: datetime) -> Incoming | None:
             **common, message_id=message_id, event_id=body["id"], sent_at=now, press=body.get("data") or "?"
         )
     if kind == "my_chat_member":
-        blocked = body["new_chat_member"]["status"] == "kicked"
-        return Incoming(**common, message_id="", event_id=str(update["update_id"]), sent_at=now, blocked=blocked)
-    return _message(body, common, str(update["update_id"]) if kind == "edited_message" else "")
+        is_in = _is_in(body["new_chat_member"])
+        if in_group and is_in and _is_in(body["old_chat_member"]):
+            return None  # a promotion
+        return Incoming(**common, message_id="", event_id=str(update["update_id"]), sent_at=now, blocked=not is_in)
+    event = _message(body, common, str(update["update_id"]) if kind == "edited_message" else "")
+    return _in_group(event, event.room, body, me) if event.room else event
+
+
+def _member(user: Json) -> Member:
+    return Member(sender=str(user["id"]), name=_name(user), handle=user.get("username", ""))
+
+
+def _speaker(body: Json) -> Member:
+    """An anonymous admin or a channel speaks under a stand-in's id, which is nobody's."""
+    if mask := body.get("sender_chat"):
+        return Member(sender=f"as:{mask['id']}", name=body.get("author_signature") or mask.get("title", ""))
+    return _member(body["from"])
+
+
+def _is_in(member: Json) -> bool:
+    return member["status"] not in ("left", "kicked") and member.get("is_member", True)
+
+
+def _topic(message: Json) -> str | None:
+    return str(message["message_thread_id"]) if message.get("is_topic_message") else None
+
+
+def _in_group(event: Incoming, room: InRoom, body: Json, me: Me) -> Incoming | None:
+    if "migrate_to_chat_id" in body:
+        new = replace(event.address, chat=str(body["migrate_to_chat_id"]))
+        return replace(event, address=new, room=replace(room, was=event.address.chat))
+    if "migrate_from_chat_id" in body:
+        return replace(event, room=replace(room, was=str(body["migrate_from_chat_id"])))
+    # Every message in a topic is a reply to the notice that opened it.
+    parent = {} if "forum_topic_created" in body.get("reply_to_message", {}) else body.get("reply_to_message", {})
+    answers_kept = parent.get("from", {}).get("id") == me.id
+    mention = re.compile(rf"(?<![A-Za-z0-9_])@{me.username}(?![A-Za-z0-9_])[,:，：]? ?", re.IGNORECASE)
+    if command := slash_commands.parse(event.text):
+        to = re.match(r".\w+@(\w+)", event.text, re.ASCII)
+        is_addressed = to[1].lower() == me.username.lower() if to else command.name in slash_commands.TABLE
+    else:
+        is_addressed = bool(mention.search(event.text))
+    is_anothers = body.get("from", {}).get("is_bot") and "sender_chat" not in body
+    is_passed_on = "forward_origin" in body  # a forward's commands and mentions are not its sender's
+    if is_anothers or is_passed_on or not (is_addressed or (answers_kept and not command)):
+        return None
+    entities = body.get("entities") or body.get("caption_entities") or []
+    mentions = tuple(_member(each["user"]) for each in entities if each["type"] == "text_mention")
+    text = mention.sub("", event.text).strip()
+    return replace(
+        event,
+        text=text or "/kept" * is_addressed,
+        reply_to=event.reply_to if parent else None,
+        room=replace(room, mentions=mentions, quoted=_quoted(parent, body) if parent and not answers_kept else None),
+    )
+
+
+def _quoted(parent: Json, body: Json) -> Quoted:
+    text = body.get("quote", {}).get("text") or _words(parent)
+    photos = [_photo(parent["photo"])] if parent.get("photo") else []
+    files = [_upload(parent["document"])] if "document" in parent else []
+    return Quoted(by=_speaker(parent), text=text, uploads=(*photos, *files))
+
+
+def _words(body: Json) -> str:
+    return _with_links(
+        body.get("text") or body.get("caption") or "", body.get("entities") or body.get("caption_entities") or []
+    )
 
 
 def _message(body: Json, common: Json, edit_id: str) -> Incoming:
@@ -42,9 +121,7 @@ def _message(body: Json, common: Json, edit_id: str) -> Incoming:
         event_id=edit_id and f"{body['edit_date']}:{edit_id}",
         edited=bool(edit_id),
         sent_at=datetime.fromtimestamp(body["edit_date"] if edit_id else body["date"], UTC),
-        text=_with_links(
-            body.get("text") or body.get("caption") or "", body.get("entities") or body.get("caption_entities") or []
-        ),
+        text=_words(body),
         voice=Voice(reference=sound["file_id"], seconds=sound.get("duration"), size=sound.get("file_size"))
         if sound
         else None,

@@ -5,7 +5,7 @@ import itertools
 import os
 import sys
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from bot.channels.base import Receive
-from domain.messages import LARGEST_BYTES, Button, Document, Incoming, Outgoing, Refused, Upload, Voice
+from domain.messages import LARGEST_BYTES, Button, Document, Incoming, Member, Outgoing, Refused, Upload, Voice
 from domain.user import Address
 from understanding.text import clean
 
@@ -24,7 +24,6 @@ HINT = "Type what you want kept. :1 presses button [1], :voice FILE and :file FI
 class Terminal:
     name = "terminal"
     per_second = float("inf")
-    chat_gap = 0.0
     is_receiving = True
 
     def __init__(self) -> None:
@@ -42,6 +41,15 @@ class Terminal:
 
     def invitation(self, code: str) -> str:
         return f"/start {code}"
+
+    def chat_gap(self, chat: str) -> float:
+        return 0
+
+    async def members(self, room: Address, speaker: str) -> Sequence[Member]:
+        return ()
+
+    async def is_admin(self, room: Address, sender: str) -> bool:
+        return False
 
     async def fetch(self, reference: str) -> bytes:
         return await read_file(reference)

@@ -24,7 +24,7 @@ class SenderLoop:
         self._chat_spent_until: dict[str, float] = {}
 
     def _free_at(self, chat: str) -> float:
-        return self._chat_spent_until[chat] - (CHAT_BURST - 1) * self._channel.chat_gap
+        return self._chat_spent_until[chat] - (CHAT_BURST - 1) * self._channel.chat_gap(chat)
 
     async def step(self, wake: asyncio.Event) -> datetime | None:
         """One chat at a time, chosen when its slot has come, so that a reply overtakes any backlog."""
@@ -36,7 +36,7 @@ class SenderLoop:
             return None
         if chat := await outbox.next_chat(platform, now, without=[*resting, *map(str, self.workers.running)]):
             self._next_slot = moment + 1 / self._channel.per_second
-            self._chat_spent_until[chat] = self._chat_spent_until.get(chat, moment) + self._channel.chat_gap
+            self._chat_spent_until[chat] = self._chat_spent_until.get(chat, moment) + self._channel.chat_gap(chat)
             self.workers.start(chat, partial(self._deliver, chat), wake)
             return now
         rested = [now + timedelta(seconds=at - moment) for at in resting.values()]
@@ -45,6 +45,6 @@ class SenderLoop:
     async def _deliver(self, chat: str) -> None:
         channel = self._channel
         if wait := await deliver_next(self._services, Address(platform=channel.name, chat=chat), channel.send):
-            self._chat_spent_until[chat] = time.monotonic() + wait + (CHAT_BURST - 1) * channel.chat_gap
+            self._chat_spent_until[chat] = time.monotonic() + wait + (CHAT_BURST - 1) * channel.chat_gap(chat)
             # The limit may be the bot's as a whole, so the others ease off too.
             self._next_slot = time.monotonic() + min(wait, 1)

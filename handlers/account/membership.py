@@ -10,12 +10,11 @@ from datetime import datetime
 from functools import partial
 
 from domain.user import Standing, User
-from handlers.account import routing
+from handlers.account import connections, routing
 from handlers.services import Services
+from handlers.work import Work
 from storage import outbox, users
 from storage.users import Code, Identity, Purpose
-from handlers.account import connections
-from handlers.work import Work
 
 
 def is_vouched_for(identities: Iterable[Identity], allowed: Collection[str]) -> bool:

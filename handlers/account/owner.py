@@ -88,7 +88,9 @@ async def _line(turn: Turn, user: User) -> str:
     if user.is_owner:
         parts.append(words("user_owner"))
     elif user.is_out:
-        parts.append(words("user_room_delisted" if user.room and user.standing is Standing.DELISTED else f"user_{user.standing}"))
+        parts.append(
+            words("user_room_delisted" if user.room and user.standing is Standing.DELISTED else f"user_{user.standing}")
+        )
     elif user.joined_at:
         parts.append(words("user_joined", day=words.day_of(user.joined_at)))
     return " · ".join(parts)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from domain import buttons
-from domain.buttons import AnswerLink, AnswerPing, ConfirmAll, Dismiss, PutOff, SendLinkCode, SnoozePing
+from domain.buttons import AnswerLink, AnswerPing, ConfirmAll, Dismiss, OnMemory, PutOff, SendLinkCode, SnoozePing
 from domain.messages import Incoming
 from handlers.account.switches import OFF, ON
 from handlers.turn import Turn
@@ -11,7 +11,6 @@ from handlers.work import Work
 from storage import inbox, upkeep
 from understanding.commands import Command, Complete, Skip, Snooze
 from understanding.text import fold
-from domain.buttons import OnMemory
 
 
 def lets_through(event: Incoming) -> bool:

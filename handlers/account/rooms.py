@@ -1,5 +1,6 @@
 """A group chat's account: who is speaking in it, who may take all of it, and its moves."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
@@ -10,6 +11,7 @@ from handlers.services import Platform
 from handlers.turn import Turn
 from storage import companions, memories, outbox, users
 from understanding.checks import LONGEST_NAME
+from understanding.text import clean
 
 
 async def as_seen_by(user: User, event: Incoming) -> User:
@@ -18,6 +20,19 @@ async def as_seen_by(user: User, event: Incoming) -> User:
         return user
     member = await companions.get(user.id, event.sender) or Companion(who=event.sender, name="")
     return replace(user, dialogue=member.in_talk(user.dialogue))
+
+
+async def with_names(user: User, event: Incoming, platforms: Mapping[str, Platform]) -> Incoming:
+    """Those that the platform's event left out."""
+    if not (user.room and event.room and event.sender) or event.name:
+        return event
+    if event.press and await companions.get(user.id, event.sender):
+        return event  # a press should not wait
+    roster = await platforms[event.address.platform].members(event.address, event.sender)
+    names = {each.sender: clean(each.name) for each in roster}
+    quoted = event.room.quoted
+    quoted = quoted and replace(quoted, by=replace(quoted.by, name=quoted.by.name or names.get(quoted.by.sender, "")))
+    return replace(event, name=names.get(event.sender, ""), room=replace(event.room, quoted=quoted))
 
 
 async def learn(room_id: int, member: Member) -> Companion:

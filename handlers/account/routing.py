@@ -3,12 +3,12 @@
 from dataclasses import replace
 from datetime import datetime
 
+from domain.memory import Memory
 from domain.messages import Outgoing
 from domain.user import Address, User
 from handlers.wording.words import Words
 from storage import outbox, users
 from storage.users import Identity
-from domain.memory import Memory
 
 TERMINAL = "terminal"  # open only now and then, so it gets the pings only of a user who has no other app
 

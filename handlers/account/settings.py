@@ -31,7 +31,9 @@ async def start(turn: Turn, _argument: str) -> None:
     for language in list(Language) if is_unknown else [user.language]:
         words = replace(turn.words, language=language)
         offer = [] if user.knows_of_brief else [words("brief_offer")]
-        turn.reply.say("\n".join([words("room_start"), *offer] if user.room else [words("start"), *offer, words("ask_zone")]))
+        turn.reply.say(
+            "\n".join([words("room_start"), *offer] if user.room else [words("start"), *offer, words("ask_zone")])
+        )
     if not user.knows_of_brief:
         habits.offer_brief(turn)
     if user.room and user.zone_chosen:

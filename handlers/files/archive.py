@@ -12,12 +12,11 @@ from pydantic import ValidationError
 from domain.geofence import Place
 from domain.habits import Habits
 from domain.history import Entry
-from domain.memory import Memory, Outcome
+from domain.memory import Memory, Outcome, Party, Side
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from handlers.files import bounds
 from handlers.files.shapes import EXPORTED
-from domain.memory import Party, Side
 
 T = TypeVar("T")
 FORMAT, VERSION = "kept-export", 3

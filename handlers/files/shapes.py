@@ -3,12 +3,24 @@
 from domain.geofence import Place
 from domain.habits import Habits
 from domain.history import Entry
-from domain.memory import Attachment, Booking, Evidence, Memory, Nag, Occurrence, Original, Proposal, Tie, Trigger
+from domain.memory import (
+    Attachment,
+    Booking,
+    Evidence,
+    HearBack,
+    Memory,
+    Nag,
+    Occurrence,
+    Original,
+    Party,
+    Proposal,
+    Tie,
+    Trigger,
+)
 from domain.people import Person
 from domain.quiet_hours import QuietHours
 from domain.recurrence import Dose, Repeat
 from storage.codec import Codec, Shape
-from domain.memory import HearBack, Party
 
 EXPORTED = Codec(
     {

@@ -1,25 +1,21 @@
 """Who may come in, and the commit that must precede telling the platform that an event arrived."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from domain import buttons
-from domain.buttons import ConfirmAll, Dismiss
-from domain.habits import Habits
 from domain.messages import Incoming, Outgoing
-from domain.user import Language, User
+from domain.user import User
 from handlers.account import linking, membership, routing
-from handlers.inbound import normalization, slash_commands
+from handlers.inbound import entry, normalization, room_admission, slash_commands
+from handlers.inbound.entry import Access
 from handlers.services import Services
-from handlers.wording.words import Words, template
+from handlers.wording.words import Words
 from handlers.work import Result
 from storage import inbox, memories, users
 from storage.users import Code, Identity, Purpose
-from understanding.text import clean, fold, language_of
-from understanding.when.zones import country_of
-from handlers.inbound import entry, room_admission
-from handlers.inbound.entry import Access
+from understanding.text import clean, fold
 
 log = logging.getLogger(__name__)
 _TOASTS = {"done": "toast_done", "skip": "toast_skip", "undo": "toast_undo"} | dict.fromkeys(
@@ -83,7 +79,9 @@ async def _receive(services: Services, access: Access, event: Incoming) -> Outgo
     identity, user = await _sender_of(event)
     if event.press and not is_open and not (identity and identity.address == event.address):
         # It may be from a room that has been erased, where nothing of theirs may be shown.
-        return entry.notice("stale_button" if identity or event.sender_name.lower() in access.allowed else "stranger", event)
+        return entry.notice(
+            "stale_button" if identity or event.sender_name.lower() in access.allowed else "stranger", event
+        )
     if await inbox.has_seen(event.event_key):
         await _note_redelivery(services, user, event)
         return None
@@ -166,5 +164,3 @@ async def _admit_by_code(access: Access, event: Incoming, known: User | None, me
 
 def _identity(user: User, event: Incoming, *, by_list: bool) -> Identity:
     return Identity(user_id=user.id, address=event.address, sender=event.sender, by_list=by_list)
-
-

@@ -10,7 +10,9 @@ from domain.buttons import (
     AnswerPing,
     Choose,
     ConfirmAll,
+    Disconnect,
     Dismiss,
+    ForWhom,
     MemoryAction,
     Move,
     OnChecklist,
@@ -28,26 +30,21 @@ from domain.buttons import (
     SnoozePing,
     Undo,
 )
-from domain.memory import Memory, Occurrence, Outcome
+from domain.companions import Companion
+from domain.memory import Memory, Occurrence, Outcome, Side
 from domain.user import Asked, Question
-from handlers.account import linking, owner, settings_page
+from handlers.account import connections, linking, owner, settings_page
 from handlers.answers import answering, checklist, listing
 from handlers.inbound import choices, execution
-from handlers.memories import completion, forgetting, groups, proposals, receipt, rescheduling, undoing
+from handlers.memories import completion, forgetting, groups, parties, proposals, receipt, rescheduling, undoing
 from handlers.outbound import ping_buttons, pings
 from handlers.triggers import people, places
 from handlers.turn import Turn
 from handlers.work import Result
-from storage import occurrences, outbox
+from storage import companions, occurrences, outbox
 from understanding.commands import Cancel, Complete, Forget, Reschedule, Selection, Skip
 from understanding.when.phrase import When
 from understanding.when.zones import zone_named
-from domain.buttons import Disconnect, ForWhom
-from domain.companions import Companion
-from domain.memory import Side
-from handlers.account import connections
-from handlers.memories import parties
-from storage import companions
 
 CONFIRM_WITHIN = timedelta(minutes=15)
 LONGEST_SNOOZE = 24 * 60

@@ -6,10 +6,11 @@ from datetime import timedelta
 
 from domain.messages import Outgoing
 from domain.user import User
+from handlers.account import rooms
 from handlers.files import import_pieces
 from handlers.files.media import Unheard
 from handlers.inbound.preparation import prepare
-from handlers.memories import gathering, message_edits
+from handlers.memories import errands, gathering, message_edits
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import sequences
@@ -20,8 +21,6 @@ from storage import inbox, outbox, users
 from storage.database import Topic, is_outage, touch
 from storage.inbox import Entry
 from understanding.speech import StillArriving
-from handlers.account import rooms
-from handlers.memories import errands
 
 log = logging.getLogger(__name__)
 RETRY_DELAYS = (timedelta(seconds=1), timedelta(seconds=5), timedelta(seconds=20))
@@ -55,7 +54,9 @@ async def handle(services: Services, entry: Entry) -> None:
         index = no_index if entry.event.is_quick else await services.indexes.of(user)
         # A suspect is read without the language model, so that its time in danger of another's crash is short.
         lent = replace(services, may_call_model=False) if is_suspect(entry) else services
-        await _commit(services, entry, index, await prepare(lent, await rooms.as_seen_by(user, entry.event), index, entry.event))
+        entry = replace(entry, event=await rooms.with_names(user, entry.event, services.platforms))
+        job = await prepare(lent, await rooms.as_seen_by(user, entry.event), index, entry.event)
+        await _commit(services, entry, index, job)
     except StillArriving:
         await _stand_aside(services, entry, no_index)
     except Unheard as unheard:

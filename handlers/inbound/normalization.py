@@ -5,11 +5,9 @@ from dataclasses import replace
 from eviltransform import gcj2wgs_exact, wgs2gcj
 
 from domain.geofence import Point
-from domain.messages import Incoming, Location
-from understanding.text import clean
-from domain.messages import InRoom
+from domain.messages import Incoming, InRoom, Location, Member
 from understanding.checks import LONGEST_NAME
-from understanding.text import fold, pattern
+from understanding.text import clean, fold, pattern
 
 OFF_THE_MAP = 999.0
 MOST_MENTIONS = 20
@@ -46,9 +44,13 @@ def _on_one_line(name: str) -> str:
     return " ".join(clean(name).split())[:LONGEST_NAME]
 
 
+def _member(member: Member) -> Member:
+    return replace(member, name=_on_one_line(member.name))
+
+
 def _room(room: InRoom) -> InRoom:
-    quoted = room.quoted and replace(room.quoted, name=_on_one_line(room.quoted.name), text=clean(room.quoted.text))
-    mentions = tuple(replace(each, name=_on_one_line(each.name)) for each in room.mentions[:MOST_MENTIONS])
+    quoted = room.quoted and replace(room.quoted, by=_member(room.quoted.by), text=clean(room.quoted.text))
+    mentions = tuple(map(_member, room.mentions[:MOST_MENTIONS]))
     return replace(room, title=_on_one_line(room.title), mentions=mentions, quoted=quoted)
 
 

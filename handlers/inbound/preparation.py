@@ -3,30 +3,26 @@
 from dataclasses import replace
 from functools import partial
 
-from domain.buttons import Restore, parse
+from domain.buttons import ForWhom, Restore, parse
 from domain.memory import ALL_TYPES, LIVE
 from domain.messages import Incoming, Location
-from domain.user import User
-from handlers.account import limits, private_mode, settings
+from domain.user import Asked, User
+from handlers.account import limits, private_mode, rooms, settings
 from handlers.answers import answering
 from handlers.files import importing
 from handlers.files.media import transcript_of
-from handlers.inbound import buttons, conversation, documents, situation, slash_commands
+from handlers.inbound import buttons, conversation, documents, quoting, situation, slash_commands
 from handlers.memories import forgetting, message_edits
 from handlers.search import embeddings, recall
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import location, people
 from handlers.turn import Job, Turn, knowing, refusal
+from storage import companions
 from understanding.checks import LONGEST_NAME, LONGEST_TEXT
 from understanding.commands import Ask
-from understanding.reading import Reading
-from domain.buttons import ForWhom
-from domain.user import Asked
-from handlers.account import rooms
-from handlers.inbound import quoting
-from storage import companions
 from understanding.people import called
+from understanding.reading import Reading
 from understanding.text import EDGES
 
 
@@ -114,7 +110,7 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
     # With few memories all are shown, and there is nothing to rank.
     needs_ranking = index.among(ALL_TYPES, LIVE).sum() > situation.SHOWN_UNRANKED
     vectors = await embeddings.vectors_of(services.embedder, index, [text] if needs_ranking else [])
-    roster = await platform.members(event.address) if user.room else ()
+    roster = await platform.members(event.address, event.sender) if user.room else ()
     shown = await situation.whole(user, index, event, vectors.get(text), roster)
     may_use_model = services.may_call_model and limits.may_use_model(user, services)
     reading = await services.reader.read(shown, built_in_only=not may_use_model)

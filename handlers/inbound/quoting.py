@@ -20,7 +20,12 @@ from understanding.reading import Reading
 
 async def settled(user: User, event: Incoming) -> Incoming:
     """A message that Kept has already made something of stands for that, as it does in private."""
-    if event.room and event.reply_to and not event.edited and await memories.made_by(user.id, event.key_of(event.reply_to)):
+    if (
+        event.room
+        and event.reply_to
+        and not event.edited
+        and await memories.made_by(user.id, event.key_of(event.reply_to))
+    ):
         return replace(event, room=replace(event.room, quoted=None))
     return event
 
@@ -32,13 +37,18 @@ async def prepare(services: Services, user: User, event: Incoming, read: documen
         return None
     only_points = pointers.only_asks_to_keep(event.text)
     asked = None if only_points else await asyncio.to_thread(captions.asks_to_remind, event.text, and_no_more=True)
-    with_its_files = replace(event, photos=quoted.uploads, caption_of=event.reply_to, text="" if only_points else event.text)
+    with_its_files = replace(
+        event, photos=quoted.uploads, caption_of=event.reply_to, text="" if only_points else event.text
+    )
     if documents.readable_in(with_its_files) and (only_points or asked or not quoted.text):
         return await documents.prepare_picture(services, user, with_its_files, read)
     if not quoted.text or not (only_points or asked):
         return None
     theirs = replace(event, text=quoted.text[:LONGEST_TEXT])
-    keep, as_said = await documents.prepare_forward(services, user, theirs, quoted.name), asked and await read(event)
+    keep, as_said = (
+        await documents.prepare_forward(services, user, theirs, quoted.by.name or "?"),
+        asked and await read(event),
+    )
 
     async def keep_as_asked(turn: Turn) -> None:
         with turn.aside() as said:

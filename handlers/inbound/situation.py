@@ -1,5 +1,6 @@
 """What a reader is shown beside a message: where the conversation stands, and the few memories that may be meant."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -7,21 +8,17 @@ import numpy as np
 
 from domain import buttons
 from domain.memory import ALL_TYPES, LIVE, SCANNED, Memory, MemoryType, Trigger
-from domain.messages import Incoming
+from domain.messages import Incoming, Member
 from domain.ranking import Scores
-from domain.user import Asked, Language, Question, User
+from domain.user import Asked, Dialogue, Language, Question, User
 from handlers.search import recall
 from handlers.search.index import SearchIndex
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
-from storage import groups, memories, outbox
+from storage import companions, groups, memories, outbox
 from understanding.groups import is_named_in
 from understanding.keywords import share_found
 from understanding.situation import OpenQuestion, Option, Situation, numbers_of
-from collections.abc import Sequence
-from domain.messages import Member
-from domain.user import Dialogue
-from storage import companions
 
 ANSWER_WITHIN = timedelta(hours=1)
 MOST_OF_A_MESSAGE = 20  # of the memories that one of Kept's messages showed

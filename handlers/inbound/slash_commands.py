@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from domain.user import User
-from handlers.account import feeds, habits, linking, owner, private_mode, settings, settings_page
+from handlers.account import connections, feeds, habits, linking, owner, private_mode, settings, settings_page
 from handlers.answers import about, answering, days, listing
 from handlers.files import calendar, exporting, following, map_page
 from handlers.inbound import choices, execution, situation
@@ -21,7 +21,6 @@ from storage.users import Purpose
 from understanding.commands import Complete, Forget, Pause, Resume, Search, Selection, Targets, Undo
 from understanding.situation import numbers_of
 from understanding.text import fold, has_han, numbers_in, pattern
-from handlers.account import connections
 
 _EVERYTHING = "all|everything|全部|所有"
 _COMMAND = pattern(r"(?s)/(?P<name>[a-z]+)(?:@\w+)?(?![a-z_/])\s*(?P<argument>.*)")

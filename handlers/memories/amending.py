@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from domain import lifecycle
-from domain.memory import Evidence, Memory, MemoryType, Nag, Trigger
-from handlers.memories import receipt
+from domain.memory import Evidence, HearBack, Memory, MemoryType, Nag, Side, Trigger
+from handlers.memories import parties, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
 from handlers.wording import memories as wording
@@ -15,8 +15,6 @@ from understanding.keywords import share_found
 from understanding.when import amend as times
 from understanding.when.phrase import When
 from understanding.when.resolve import Problem, Timing, combined, resolve
-from domain.memory import HearBack, Side
-from handlers.memories import parties
 
 
 async def amend(turn: Turn, memory: Memory, command: Amend) -> None:

@@ -9,21 +9,19 @@ from domain.memory import Attachment, Booking, Evidence, Memory, Original, Sort,
 from domain.messages import Incoming
 from domain.user import Asked
 from handlers.account import limits
-from handlers.memories import fact_versions, groups, receipt
+from handlers.memories import fact_versions, groups, parties, receipt
 from handlers.triggers import arming, calendar, people
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Result, Work
 from storage import memories
 from understanding import bookings, commands, drafting
-from understanding.commands import Fact, Keep
+from understanding.commands import Fact, Keep, Recipient
 from understanding.documents.proposing import counted_from
 from understanding.drafting import Draft
 from understanding.recall.subjects import same_value
 from understanding.text import fold
 from understanding.when.phrase import LEAD_FIELDS, When
-from handlers.memories import parties
-from understanding.commands import Recipient
 
 SAME_TIME = timedelta(minutes=1)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from domain import courses, day, lifecycle, single_times
+from domain.history import Entry
 from domain.memory import TASK_TYPES, Memory, Occurrence, Outcome, Status
 from handlers.memories import receipt
 from handlers.wording import memories as wording
@@ -13,7 +14,6 @@ from storage import occurrences
 from storage.codec import new_id
 from understanding.when.days import ImpossibleTime
 from understanding.when.period import Period
-from domain.history import Entry
 
 MOST_DAYS_IN_PART = 31  # each time that is spared becomes a trigger
 MOST_LOGGED = 8  # of today's skipped times

@@ -54,7 +54,9 @@ async def _fitted(work: Work, before: Memory | None, memory: Memory) -> Memory:
     if new == memory:
         return memory
     if new.side is not memory.side:
-        work.reply.tell("now_comes_to_you" if new.side is Side.UNSENT else "goes_to", label=wording.label(new), name=party.name)
+        work.reply.tell(
+            "now_comes_to_you" if new.side is Side.UNSENT else "goes_to", label=wording.label(new), name=party.name
+        )
     new = await work.change(memory, new, undoable=False)
     work.changes[:] = [replace(each, after=new) if each.after == memory else each for each in work.changes]
     return new
@@ -111,7 +113,9 @@ async def _amend(work: Work, other: Work, copy: Memory, before: Memory, memory: 
         await routing.pass_on(other.user, work.now, "\n".join(lines), new)
 
 
-async def _take_over(work: Work, other: Work, twin: Memory, new: Memory, before: Memory, after: Memory) -> Outcome | None:
+async def _take_over(
+    work: Work, other: Work, twin: Memory, new: Memory, before: Memory, after: Memory
+) -> Outcome | None:
     """Stores `new`, with what has just become of the open firing on this side. Returns its answer, if it had one."""
     answer = work.answers.get(after.id)
     if after.id in work.restored and after.is_live:
@@ -138,7 +142,12 @@ async def _answer(work: Work, before: Memory, copy: Memory) -> None:
             continue
         for original in await other.load(*keys):
             party = original.party
-            if party and party.side is Side.SENT and party.who == str(work.user.id) and copy.status is not Status.PAUSED:
+            if (
+                party
+                and party.side is Side.SENT
+                and party.who == str(work.user.id)
+                and copy.status is not Status.PAUSED
+            ):
                 is_timed = bool(errands.times_of(copy)) and not (original.status is Status.PAUSED and copy.is_live)
                 new = errands.retimed(original, copy) if is_timed else original
                 new = lifecycle.closed(new, copy.status) if copy.status in CLOSED else new

@@ -3,19 +3,17 @@
 from dataclasses import replace
 
 from domain.buttons import ConfirmAll, Dismiss, OnMemory
-from domain.memory import ALL_STATUSES, Evidence, Memory
+from domain.memory import ALL_STATUSES, Evidence, Memory, Side
 from domain.user import Asked, Dialogue
+from handlers.account import connections, rooms, routing
 from handlers.memories import fact_versions, references
 from handlers.triggers import people, places, sequences
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Work
-from storage import groups, inbox, memories, outbox, undo, upkeep, users
+from storage import errands, groups, inbox, memories, outbox, undo, upkeep, users
 from understanding import keywords
 from understanding.text import pattern
-from domain.memory import Side
-from handlers.account import connections, rooms, routing
-from storage import errands
 
 _DIGIT = pattern(r"[\d０-９]")
 FAIR_MATCH = 0.5  # looser than for closing, since the user is always asked

@@ -8,14 +8,13 @@ from domain import lifecycle
 from domain.memory import Memory, Status
 from domain.messages import Incoming
 from domain.user import Dialogue, User
-from handlers.memories import capture, completion, fact_versions, groups, receipt
+from handlers.memories import capture, completion, fact_versions, groups, parties, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
 from storage import inbox
 from storage.inbox import Trace
 from understanding.commands import Keep
 from understanding.when.resolve import Problem, Timing
-from handlers.memories import parties
 
 
 def _checksum(event: Incoming) -> int:

@@ -63,7 +63,10 @@ def with_hear_back(memory: Memory, hear_back: HearBack | None) -> Memory:
     """A room sees what is done, so there it comes to one more ring."""
     if hear_back and memory.party and memory.side in (Side.SENT, Side.UNSENT):
         old = memory.party.hear_back or HearBack()
-        both = HearBack(when_done=old.when_done or hear_back.when_done, unanswered_for=hear_back.unanswered_for or old.unanswered_for)
+        both = HearBack(
+            when_done=old.when_done or hear_back.when_done,
+            unanswered_for=hear_back.unanswered_for or old.unanswered_for,
+        )
         return replace(memory, party=replace(memory.party, hear_back=both))
     wait = hear_back.unanswered_for if hear_back else None
     return replace(memory, nag=Nag(every=wait, limit=1)) if wait and not memory.nag else memory

@@ -1,22 +1,19 @@
 """The receipt for a memory that was just stored or changed, with whatever the user should know about it."""
 
+from dataclasses import replace
 from datetime import timedelta
 from itertools import islice, takewhile
 
-from domain import calendars, day, lifecycle
+from domain import calendars, day, errands, lifecycle
 from domain.buttons import Dismiss, Move
-from domain.memory import Memory, MemoryType, Sort, Trigger, TriggerKind
+from domain.memory import Memory, MemoryType, Side, Sort, Trigger, TriggerKind, Urgency
 from domain.recurrence import firings
 from domain.user import Asked
 from handlers.triggers import arming
 from handlers.wording import memories as wording
 from handlers.work import Work
-from storage import memories
+from storage import memories, users
 from understanding.when.resolve import Timing
-from dataclasses import replace
-from domain import errands
-from domain.memory import Side, Urgency
-from storage import users
 
 NO_TIMING = Timing()
 MOST_EVENTS = 200  # that a new one is held against

@@ -70,7 +70,9 @@ async def _list(work: Work, changes: list[Change]) -> None:
 
 async def take_back_changes(work: Work, memory_ids: Collection[int]) -> None:
     """What the last step did to those memories. The rest of that step can still be undone."""
-    for change in reversed(await undo.take_part(work.user.id, await _latest_step(work), memory_ids) if memory_ids else []):
+    for change in reversed(
+        await undo.take_part(work.user.id, await _latest_step(work), memory_ids) if memory_ids else []
+    ):
         for current in await work.load(change.after.id) if change.after else ():
             await _restore(work, current, change)
 

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from domain import lifecycle
-from domain.messages import ChannelError, GoneForGood, Outgoing, QuotaSpent, Refused, RetryAfter, TryAgain
+from domain.messages import ChannelError, GoneForGood, Moved, Outgoing, QuotaSpent, Refused, RetryAfter, TryAgain
 from domain.quiet_hours import Verdict, verdict_in_quiet_hours
 from domain.user import Address, User
-from handlers.account import routing
+from handlers.account import rooms, routing
 from handlers.outbound import ping_buttons, pings, related_thoughts
 from handlers.outbound.pings import Rung
 from handlers.services import Services
@@ -19,8 +19,6 @@ from handlers.wording.words import Words
 from storage import occurrences, outbox, users
 from storage.database import is_outage
 from storage.outbox import Ping, Priority
-from domain.messages import Moved
-from handlers.account import rooms
 
 log = logging.getLogger(__name__)
 MOST_IN_ONE_PING = 20

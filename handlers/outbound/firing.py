@@ -4,8 +4,8 @@ import logging
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from domain import day, lifecycle
-from domain.memory import Memory, Occurrence, Reason, Trigger
+from domain import day, errands, lifecycle
+from domain.memory import Memory, Occurrence, Reason, Side, Trigger
 from domain.recurrence import instant, wall_clock
 from domain.user import User
 from handlers.triggers import location, people
@@ -16,8 +16,6 @@ from storage.codec import new_id
 from storage.database import Database
 from storage.outbox import Ping
 from storage.schedule import Firing
-from domain import errands
-from domain.memory import Side
 
 log = logging.getLogger(__name__)
 BATCH = 500

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from domain import lifecycle
-from domain.buttons import AnswerPing, Later, PutOff, SnoozePing
-from domain.memory import Memory, Urgency
+from domain.buttons import AnswerPing, Later, OnMemory, PutOff, SnoozePing
+from domain.memory import Memory, Side, Urgency
 from domain.messages import Button
 from domain.recurrence import instant, wall_clock
 from handlers.outbound.pings import MANY, Rung
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
 from storage.memories import chunks
-from domain.buttons import OnMemory
-from domain.memory import Side
 
 QUARTER, HOUR = timedelta(minutes=15), timedelta(hours=1)
 TONIGHT, TONIGHT_IS_OFFERED_UNTIL = time(20), time(18)

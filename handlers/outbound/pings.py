@@ -6,17 +6,14 @@ from datetime import datetime, timedelta
 
 from domain import courses
 from domain.buttons import OnMemory
-from domain.memory import Memory, Occurrence, Outcome, Reason, Sort, Status, TriggerKind
-from domain.messages import Button
+from domain.memory import Memory, Occurrence, Outcome, Reason, Side, Sort, Status, TriggerKind
+from domain.messages import Button, Member
 from domain.user import User
 from handlers.triggers import places
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
-from storage import memories, occurrences
+from storage import companions, memories, occurrences
 from storage import places as stored_places
-from domain.memory import Side
-from domain.messages import Member
-from storage import companions
 from understanding import people
 
 NOTICEABLY_LATE = timedelta(minutes=2)
@@ -127,5 +124,7 @@ async def mentions(room_id: int, rung: Sequence[Rung]) -> tuple[Member, ...]:
     """Someone who was unknown when it was set may have spoken since."""
     parties = {party for each in rung if (party := each.memory.party) and party.side is Side.MEMBER}
     known = await companions.of(room_id) if any(not each.who for each in parties) else []
-    found = {each.name: [each.who] if each.who else [one.who for one in people.called(each.name, known)] for each in parties}
+    found = {
+        each.name: [each.who] if each.who else [one.who for one in people.called(each.name, known)] for each in parties
+    }
     return tuple(Member(sender=whos[0], name=name) for name, whos in sorted(found.items()) if len(whos) == 1)

@@ -69,7 +69,7 @@ async def release(work: Work, followers: list[tuple[Memory, Trigger]]) -> None:
         await ringing.ring(work, memory, trigger, Reason.PROMPTED, undoable=True)
 
 
-async def follow_up(turn: Turn) -> None:
+async def follow_up(turn: Work) -> None:
     """At the end of a turn: what was done, moved or cancelled in it, and whatever follows that."""
     for done in turn.completed:
 

@@ -3,12 +3,11 @@
 from datetime import datetime, timedelta
 
 from domain import day
-from domain.memory import Memory, MemoryType, Sort, Status, Trigger, TriggerKind
+from domain.memory import Memory, MemoryType, Side, Sort, Status, Trigger, TriggerKind
+from domain.recurrence import Repeat
 from handlers.wording import repeats
 from handlers.wording.words import Words
 from understanding.text import has_han
-from domain.memory import Side
-from domain.recurrence import Repeat
 
 _TYPE_EMOJI = {
     MemoryType.ACTION: "▫️",
@@ -28,7 +27,8 @@ def shortened(text: str, most: int = SHORT) -> str:
 def label(memory: Memory, *, whole: bool = False) -> str:
     text = memory.text if whole else shortened(memory.text)
     if party := memory.party:
-        text = f"{text} ({party.name})" if party.side is Side.RECEIVED else f"{party.name}: {text}"
+        for_whom = text if text.startswith(party.name) else f"{party.name}{'：' if has_han(text) else ': '}{text}"
+        text = f"{text} ({party.name})" if party.side is Side.RECEIVED else for_whom
     return f"{text} · #{memory.number}"
 
 

@@ -85,6 +85,10 @@ class Chat:
         (answer,) = await self.send(at, press=action, **fields)
         return answer
 
+    async def connect(self, one, other):
+        line = (await self.say("/connect", user=one)).text.splitlines()[-1]
+        return await self.send(text=line, user=other)
+
     async def user(self, name="me"):
         return await users.get((await users.identity(self.channel.name, name)).user_id)
 

@@ -55,4 +55,6 @@ class FakeFeed:
 
     async def _get(self, request):
         self.requests.append(request)
-        return await self.instead(request) if self.instead else web.Response(body=self.body, content_type="text/calendar")
+        return (
+            await self.instead(request) if self.instead else web.Response(body=self.body, content_type="text/calendar")
+        )

@@ -16,8 +16,8 @@ _MACRO = regex.compile(r"%([A-Z_]+)%")
 @cache
 def _tables() -> dict[str, list[str]]:
     merged: dict[str, list[str]] = {}
-    for language in ("en", "zh"):
-        for name, rows in tomllib.loads(files(__package__).joinpath(f"{language}.toml").read_text("utf-8")).items():
+    for table in ("en", "zh", "others"):
+        for name, rows in tomllib.loads(files(__package__).joinpath(f"{table}.toml").read_text("utf-8")).items():
             merged.setdefault(name, []).extend(rows)
     return merged
 

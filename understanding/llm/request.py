@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import Any
 
-from domain.memory import Memory
+from domain.memory import Memory, Side
 from understanding.situation import OpenQuestion, Situation
 
 LONGEST_SHOWN = 120
@@ -22,6 +22,7 @@ def user_turn(situation: Situation) -> str:
         "zone": situation.zone.key,
         "date_order": "day first" if situation.day_first else "month first",
         "zone_unknown": situation.awaits_zone,
+        "in_group": situation.in_room,
         "memories": [
             _memory(each, situation) for each in sorted(situation.memories, key=lambda each: each.number or 0)
         ],
@@ -44,6 +45,7 @@ def _memory(memory: Memory, situation: Situation) -> dict[str, Any]:
             "number": memory.number,
             "type": memory.type,
             "label": memory.text[:LONGEST_SHOWN],
+            "from" if memory.side is Side.RECEIVED else "for": memory.party and memory.party.name,
             "schedule": situation.schedules.get(memory.number or 0),
             "ringing": bool(memory.open),
             "is": memory.gathers,
