@@ -15,8 +15,8 @@ from understanding.text import clean
 MOST_BOOKINGS, MOST_PEOPLE, LONGEST_TITLE = 3000, 30, 200
 LOOKS_AHEAD = timedelta(days=400)
 _BEGINS, _WHOLE = re.compile(r"(?im)^BEGIN:VCALENDAR"), re.compile(r"(?ims).*^END:VCALENDAR")
-_FOLD = re.compile(r"\r?\n[ \t]")
-_ZONE = re.compile(r"(?im)^BEGIN:VTIMEZONE\r?\n(?:(?!(?:BEGIN|END):VTIMEZONE).*\n)*END:VTIMEZONE\r?\n")
+_FOLD, _LINE_END = re.compile(r"\n[ \t]"), re.compile(r"(?<![ \t])[ \t]*\n+")
+_ZONE = re.compile(r"(?im)^BEGIN:VTIMEZONE\n(?:(?!(?:BEGIN|END):VTIMEZONE).*\n)*END:VTIMEZONE\n")
 _ZONE_NAME, _ZONE_USED = re.compile(r"(?im)^TZID:(.*\S)"), re.compile(r'(?i);TZID=(?:"([^"\n]*)"|([^";:\n]*))')
 _zone_names = cache(available_timezones)
 
@@ -29,19 +29,32 @@ class NotACalendar(Exception):
 
 def components_in(text: str) -> Iterator[tuple[str, Component]]:
     """Each event, to-do and journal entry, with the name of its calendar. Raises NotACalendar."""
-    import x_wr_timezone
-    from icalendar import Calendar
+    from icalendar import Alarm, Calendar, Journal, Todo
 
+    # As the library has it for events: one damaged line does not refuse the whole file.
+    Alarm.ignore_exceptions = Journal.ignore_exceptions = Todo.ignore_exceptions = True
+
+    text = _LINE_END.sub("\n", _FOLD.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
     if not ((begins := _BEGINS.search(text)) and (whole := _WHOLE.match(text, begins.start()))):
         raise NotACalendar
-    data = _with_own_zone_names(_FOLD.sub("", whole[0])).encode()
+    data = _with_own_zone_names(whole[0]).encode()
     try:
-        calendars = [x_wr_timezone.to_standard(each) for each in Calendar.from_ical(data, multiple=True)]
-    except Exception:  # the libraries raise many kinds, and quote the file in them
+        calendars = Calendar.from_ical(data, multiple=True)
+    except Exception:  # the library raises many kinds, and quotes the file in them
         raise NotACalendar from None
-    for calendar in calendars:
+    for calendar in map(_in_its_zone, calendars):
         name = text_of(calendar, "X-WR-CALNAME")
         yield from ((name, each) for each in calendar.subcomponents if each.name in ("VEVENT", "VTODO", "VJOURNAL"))
+
+
+def _in_its_zone(calendar: Component) -> Component:
+    """Google names one zone for the whole calendar. If that cannot be applied, each time stands as it is written."""
+    import x_wr_timezone
+
+    try:
+        return x_wr_timezone.to_standard(calendar)
+    except Exception:
+        return calendar
 
 
 def _with_own_zone_names(text: str) -> str:

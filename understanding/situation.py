@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from domain.memory import Memory
+from domain.memory import Booking, Memory
 from domain.user import Asked
 
 STILL_TALKING = timedelta(hours=1)  # for how long "that one" is the thing in Kept's last reply
@@ -44,6 +44,7 @@ class Situation:
     names: tuple[str, ...] = ()  # of those whom a reminder can be for. No model is shown them
     in_room: bool = False
     quotes_someone: bool = False  # "this" is then their message
+    bookings: tuple[Booking, ...] = ()  # the user's calendar, which no language model is shown
 
     @property
     def today(self) -> date:

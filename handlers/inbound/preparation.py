@@ -9,7 +9,7 @@ from domain.messages import Incoming, Location
 from domain.user import Asked, User
 from handlers.account import limits, private_mode, rooms, settings
 from handlers.answers import answering
-from handlers.files import importing
+from handlers.files import following, importing
 from handlers.files.media import transcript_of
 from handlers.inbound import buttons, conversation, documents, quoting, situation, slash_commands
 from handlers.memories import forgetting, message_edits
@@ -96,6 +96,7 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         return await documents.prepare_forward(services, user, event, sender[:LONGEST_NAME])
     if not text:
         return refusal("unsupported")
+<<<<<<< HEAD
     platform = services.platforms[event.address.platform]
     if command := slash_commands.parse(text):
         if event.edited:
@@ -105,6 +106,12 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         return await slash_commands.prepare(services, user, index, command)
     if answer := await _answer_to_who(user, event):
         return answer
+=======
+    if command := slash_commands.parse(following.as_a_command(text)):
+        return (
+            refusal("edited_command") if event.edited else await slash_commands.prepare(services, user, index, command)
+        )
+>>>>>>> main
     if (event.edited or not event.uploads) and (afterthought := await documents.prepare_afterthought(user, event)):
         return afterthought
     # With few memories all are shown, and there is nothing to rank.
