@@ -57,21 +57,16 @@ def called(name: str, companions: Sequence[Companion]) -> list[Companion]:
     return exactly or [each for each in companions if any(same_name(name, own) for own in each.names)]
 
 
-def forms_of(name: str) -> set[str]:
+def ways_to_write(name: str) -> set[str]:
     """Folded, as others may write it: a first name alone, or another word for the same relative."""
     whole = " ".join(fold(name).split())
     first = whole.split(" ")[0] if not _AROUND.match(whole) else ""
-    kin = next((each for each in _FAMILY if _key(name) in each), ())
-    return {each for each in (whole, first, *kin) if len(each) > 1 or has_han(each)} - _NOT_NAMES
+    return {each for each in (whole, first, *forms_of(name)) if len(each) > 1 or has_han(each)} - _NOT_NAMES
 
 
 def places_of(name: str, folded: str) -> list[Span]:
-    return [
-        each.span()
-        for each in pattern(
-            rf"(?<![a-z]){regex.escape(name)}(?![a-z])" if name.isascii() else regex.escape(name)
-        ).finditer(folded)
-    ]
+    edges = ("(?<![a-z])", "(?![a-z])") if name.isascii() else ("", "")
+    return [each.span() for each in pattern(regex.escape(name).join(edges)).finditer(folded)]
 
 
 def as_addressed(name: str, whom: Companion | None) -> str:

@@ -96,9 +96,8 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         return await documents.prepare_forward(services, user, event, sender[:LONGEST_NAME])
     if not text:
         return refusal("unsupported")
-<<<<<<< HEAD
     platform = services.platforms[event.address.platform]
-    if command := slash_commands.parse(text):
+    if command := slash_commands.parse(following.as_a_command(text)):
         if event.edited:
             return refusal("edited_command")
         if slash_commands.works_when_out(command) and not await rooms.may_take_all(user, event, platform):
@@ -106,12 +105,6 @@ async def _words(services: Services, user: User, index: SearchIndex, event: Inco
         return await slash_commands.prepare(services, user, index, command)
     if answer := await _answer_to_who(user, event):
         return answer
-=======
-    if command := slash_commands.parse(following.as_a_command(text)):
-        return (
-            refusal("edited_command") if event.edited else await slash_commands.prepare(services, user, index, command)
-        )
->>>>>>> main
     if (event.edited or not event.uploads) and (afterthought := await documents.prepare_afterthought(user, event)):
         return afterthought
     # With few memories all are shown, and there is nothing to rank.

@@ -15,11 +15,7 @@ from handlers.search import recall
 from handlers.search.index import SearchIndex
 from handlers.wording import memories as wording
 from handlers.wording.words import Words
-<<<<<<< HEAD
-from storage import companions, groups, memories, outbox
-=======
-from storage import feeds, groups, memories, outbox
->>>>>>> main
+from storage import companions, feeds, groups, memories, outbox
 from understanding.groups import is_named_in
 from understanding.keywords import share_found
 from understanding.situation import OpenQuestion, Option, Situation, numbers_of

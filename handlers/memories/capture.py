@@ -9,25 +9,14 @@ from domain.memory import Attachment, Evidence, Memory, Original, Sort, Status, 
 from domain.messages import Incoming
 from domain.user import Asked
 from handlers.account import limits
-<<<<<<< HEAD
-from handlers.memories import fact_versions, groups, parties, receipt
-from handlers.triggers import arming, calendar, people
-=======
-from handlers.memories import anchors, fact_versions, groups, receipt
+from handlers.memories import anchors, fact_versions, groups, parties, receipt
 from handlers.triggers import arming, people
->>>>>>> main
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Result, Work
 from storage import memories
-<<<<<<< HEAD
-from understanding import bookings, commands, drafting
-from understanding.commands import Fact, Keep, Recipient
-from understanding.documents.proposing import counted_from
-=======
 from understanding import commands, drafting
-from understanding.commands import Fact, Keep
->>>>>>> main
+from understanding.commands import Fact, Keep, Recipient
 from understanding.drafting import Draft
 from understanding.recall.subjects import same_value
 from understanding.text import fold
@@ -55,19 +44,14 @@ def attachment_of(event: Incoming) -> Attachment | None:
 
 
 async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None:
-<<<<<<< HEAD
     for recipient in command.to or [None]:
         await _keep(turn, command, recipient, heading)
 
 
 async def _keep(turn: Turn, command: Keep, recipient: Recipient | None, heading: str | None) -> None:
-    command, booking = await _counted_from_the_calendar(turn, command)
-    head = await groups.head_for(turn, command)
-=======
     booked = await anchors.timed_by_the_calendar(turn, command)
     command = booked.keep if booked else command
     head = None if booked else await groups.head_for(turn, command)
->>>>>>> main
     if head is None:
         command = _with_no_goal(command)
     draft, fact = drafted(turn, command), command.fact or Fact()

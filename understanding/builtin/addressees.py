@@ -37,7 +37,7 @@ class Request:
 
 def _masked(text: str, names: tuple[str, ...]) -> str:
     folded = fold(text)
-    forms = {form for name in names for form in people.forms_of(name) if form in folded}
+    forms = {form for name in names for form in people.ways_to_write(name) if form in folded}
     for form in sorted(forms, key=len, reverse=True):
         folded = blank(folded, people.places_of(form, folded), RELATIVE if cue("a_relative").fullmatch(form) else MASK)
     return folded
@@ -92,7 +92,7 @@ def _about_an_earlier_one(situation: Situation, clause: str) -> Amend | None:
 
 
 def _names(clause: str, name: str) -> bool:
-    return any(people.places_of(each, clause) for each in people.forms_of(name))
+    return any(people.places_of(each, clause) for each in people.ways_to_write(name))
 
 
 def _rewritten(text: str, swaps: list[tuple[Span, str]]) -> tuple[str, list[Span]]:
