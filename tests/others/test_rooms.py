@@ -15,7 +15,7 @@ from tests.support.scripted import FRIDAY, task
 ANN, BEN = ({"user": name, "chat": "home"} for name in ("Ann", "Ben"))
 
 
-def membership_change(chat, *, is_removed, **who):
+def membership_change(chat, /, *, is_removed, **who):
     return replace(chat.event(text="", **who), blocked=is_removed)
 
 
