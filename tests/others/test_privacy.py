@@ -45,7 +45,9 @@ class World:
         who = {"user": user} | ({"chat": dice.choice(GROUPS)} if dice.random() < 0.4 else {})
         place, other = who.get("chat", user), dice.choice([each for each in PEOPLE if each != user])
         soon = [{"words": "soon", "minutes_from_now": dice.randint(5, 90)}]
-        match dice.choice(["kept", "kept", "errand", "errand", "ask", "look", "look", "change", "press", "wait", "connect"]):
+        match dice.choice(
+            ["kept", "kept", "errand", "errand", "ask", "look", "look", "change", "press", "wait", "connect"]
+        ):
             case "kept":
                 kind, words = dice.choice(["KNOWLEDGE", "THOUGHT", "ACTION"]), f"drawer {self.mark(place)} soon"
                 await self.say(who, words, item(words, type=kind, when=soon * (kind == "ACTION")))

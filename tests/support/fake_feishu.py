@@ -15,7 +15,7 @@ from lark_channel.ws.pb.pbbp2_pb2 import Frame
 
 from tests.support.servers import eventually
 
-APP_ID, APP_SECRET = "cli_test", "secret-of-the-test-app"
+APP_ID, APP_SECRET, BOT_ID = "cli_test", "secret-of-the-test-app", "ou_kept"
 ACK_WITHIN_SECONDS = 3
 REVERTS_WITHIN_SECONDS = 0.2  # of the answer to a press. Feishu gives no figure
 LARGEST_CARD, LARGEST_TEXT, LARGEST_FILE = 30_000, 150_000, 30 * 2**20
@@ -24,6 +24,9 @@ SCOPE_NEEDED = dict.fromkeys(("send", "reply", "patch"), "im:message:send_as_bot
     "get": "im:message:readonly",
     "download": "im:message:readonly",
     "upload": "im:resource",
+    "members": "im:chat.members:read",
+    "chat": "im:chat:read",
+    "leave": "im:chat.members:write_only",
     "user": "contact:contact.base:readonly",
 }
 SETUP_GUIDE = Path(__file__).parents[2] / "docs" / "feishu.md"
@@ -65,6 +68,10 @@ class FakeFeishu:
         self.app.router.add_get("/open-apis/im/v1/messages/{id}/resources/{key}", self._download, name="download")
         self.app.router.add_post("/open-apis/im/v1/files", self._upload, name="upload")
         self.app.router.add_get("/open-apis/contact/v3/users/{id}", self._user, name="user")
+        self.app.router.add_get("/open-apis/im/v1/chats/{id}", self._chat, name="chat")
+        self.app.router.add_get("/open-apis/im/v1/chats/{id}/members", self._members, name="members")
+        self.app.router.add_delete("/open-apis/im/v1/chats/{id}/members", self._leave, name="leave")
+        self.clock, self.members, self.left = time.time, {}, []  # a group's first member is its owner
         self.sent, self.uuids, self.files, self.names = [], [], {}, {}
         self.failures, self.lost_answers = defaultdict(list), 0  # by route name: given in turn, with no effect
         self.socket, self.token, self.tokens_given = None, None, 0
@@ -92,9 +99,9 @@ class FakeFeishu:
             "chat_type": "p2p",
             "message_type": kind,
             "content": json.dumps(content),
-            "create_time": str(int(time.time() * 1000)),
+            "create_time": str(int(self.clock() * 1000)),
         } | fields
-        self._received[message["message_id"]] = message
+        self._received[message["message_id"]] = message | {"by": user}
         sender = {"sender_id": {"open_id": user}, "sender_type": "user"}
         assert (await self.push("im.message.receive_v1", {"sender": sender, "message": message}))["code"] == 200
         return message["message_id"]
@@ -113,7 +120,10 @@ class FakeFeishu:
         """What the callback was answered with."""
         values = (button["behaviors"][0]["value"] for button in buttons_of(sent))
         value = next(value for value in values if value["press"].startswith(f"{action}:"))
-        context = {"open_message_id": sent["id"], "open_chat_id": f"oc_{user}"}
+        context = {
+            "open_message_id": sent["id"],
+            "open_chat_id": sent["chat"] if sent["chat"] in self.members else f"oc_{user}",
+        }
         event = {"operator": {"open_id": user}, "action": {"tag": "button", "value": value}, "context": context}
         self._reverts_until[sent["id"]] = math.inf
         ack = await self.push("card.action.trigger", event)
@@ -187,6 +197,7 @@ class FakeFeishu:
         if not (earlier := [each for each in self.sent if each.get("uuid") == body["uuid"]]):
             chat, key = self._received[quoted]["chat_id"] if quoted else body["receive_id"], f"om_{next(self._ids)}"
             self._record(chat, body["msg_type"], body["content"], id=key, uuid=body["uuid"], quotes=quoted)
+            self.sent[-1]["in_thread"] = body.get("reply_in_thread", False)
         if self.lost_answers:
             self.lost_answers -= 1
             return web.Response(status=502)
@@ -212,12 +223,32 @@ class FakeFeishu:
             return error(230001)
         return success(
             items=[
-                {"message_id": key, "msg_type": kind, "sender": {"sender_type": sender}, "body": {"content": content}}
+                {
+                    "message_id": key,
+                    "msg_type": kind,
+                    "sender": {"sender_type": sender, "id": message["by"] if message else APP_ID},
+                    "body": {"content": content},
+                }
             ]
         )
 
     async def _bot(self, request):
-        return web.json_response({"code": 0, "bot": {"app_name": "Kept"}})
+        return web.json_response({"code": 0, "bot": {"app_name": "Kept", "open_id": BOT_ID}})
+
+    async def _chat(self, request):
+        return success(owner_id=self.members[request.match_info["id"]][0], user_manager_id_list=[])
+
+    async def _members(self, request):
+        """In pages of two, since a page may be shorter than was asked."""
+        start, members = int(request.query.get("page_token", 0)), self.members[request.match_info["id"]]
+        items = [{"member_id": each, "name": self.names[each]} for each in members[start : start + 2]]
+        return success(items=items, has_more=start + 2 < len(members), page_token=str(start + 2))
+
+    async def _leave(self, request):
+        if request.query["member_id_type"] != "app_id" or await request.json() != {"id_list": [APP_ID]}:
+            return error(232001)
+        self.left.append(request.match_info["id"])
+        return success()
 
     async def _download(self, request):
         return (

@@ -65,6 +65,8 @@ class FakeTelegram:
         self.files = {}
         self.folder = "voice"  # a server that runs with --local gives a path on its own disk
         self.longest_poll = 50
+        self.clock, self.names = time.time, {}
+        self.admins, self.moved, self.closed_topics = defaultdict(list), {}, set()  # of groups
         self.failures = defaultdict(list)  # by method: raised in turn, before the call has any effect
         self.before, self.after = {}, {}  # by method: awaited around the call's effect
         self._update_ids, self._message_ids = count(700), count(1)
@@ -78,9 +80,14 @@ class FakeTelegram:
 
     def envelope(self, user, language="en"):
         return {
-            "date": int(time.time()),
+            "date": int(self.clock()),
             "chat": {"id": user, "type": "private"},
-            "from": {"id": user, "is_bot": False, "first_name": "Someone", "language_code": language},
+            "from": {
+                "id": user,
+                "is_bot": False,
+                "first_name": self.names.get(user, "Someone"),
+                "language_code": language,
+            },
         }
 
     def message(self, user=1, language="en", **content):
@@ -103,11 +110,12 @@ class FakeTelegram:
     def file(self, name, data, user=1):
         return self.message(user, document={**self.upload(data), "file_name": name})
 
-    def press(self, sent, action, user=None):
+    def press(self, sent, action, user=None, nth=0):
         buttons = [button for row in sent["reply_markup"]["inline_keyboard"] for button in row]
-        data = next(button["callback_data"] for button in buttons if button["callback_data"].startswith(f"{action}:"))
+        data = [button["callback_data"] for button in buttons if button["callback_data"].startswith(f"{action}:")][nth]
         envelope = self.envelope(user or sent["chat_id"])
-        message = {"message_id": sent["message_id"], "date": envelope["date"], "chat": envelope["chat"]}
+        chat = {"id": sent["chat_id"], "type": "supergroup"} if sent["chat_id"] < 0 else envelope["chat"]
+        message = {"message_id": sent["message_id"], "date": envelope["date"], "chat": chat}
         query = {"id": f"q{next(self._message_ids)}", "from": envelope["from"], "chat_instance": "1", "data": data}
         self.push(callback_query={**query, "message": message})
 
@@ -165,10 +173,18 @@ class FakeTelegram:
                 await asyncio.wait_for(self._arrived.wait(), min(timeout, self.longest_poll))
         return [update for update in self.unconfirmed if update.keys() & set(allowed_updates)][:100]
 
+    async def getChatAdministrators(self, chat_id):
+        owners = (self.envelope(user)["from"] for user in self.admins[chat_id])
+        return [{"status": "creator", "user": user, "is_anonymous": False} for user in owners]
+
     async def getFile(self, file_id):
         return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"{self.folder}/{file_id}.oga"}
 
     async def sendMessage(self, chat_id, text, message_id=None, **rest):
+        if chat_id in self.moved:
+            raise Failure(400, "Bad Request: group chat was upgraded", migrate_to_chat_id=self.moved[chat_id])
+        if rest.get("message_thread_id") in self.closed_topics:
+            raise Failure(400, "Bad Request: TOPIC_CLOSED")
         buttons = [button for row in rest.get("reply_markup", {}).get("inline_keyboard", []) for button in row]
         if not 0 < len(text.encode("utf-16-le")) <= 8192 or any(len(b["callback_data"].encode()) > 64 for b in buttons):
             self.violations.append(("sendMessage", text))
