@@ -17,6 +17,7 @@ from telegram import (
     BotCommandScopeAllGroupChats,
     InlineKeyboardButton,
     InlineKeyboardMarkup,
+    InputMedia,
     LinkPreviewOptions,
     MessageEntity,
     ReplyParameters,
@@ -260,7 +261,7 @@ class Telegram:
         if len(originals) == 1:
             await self._bot._post(f"send{kind.title()}", where | {kind: originals[0].reference})
         elif originals:
-            album = [{"type": kind, "media": each.reference} for each in originals]
+            album = [InputMedia(kind, each.reference) for each in originals]
             await self._bot._post("sendMediaGroup", where | {"media": album})
 
     async def _edit(self, address: Address, message_id: str, text: str, keyboard: InlineKeyboardMarkup | None) -> bool:
