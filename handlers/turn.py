@@ -1,9 +1,9 @@
 """The unit of work for one event, with what its slow work prepared."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import datetime
 
-from domain.messages import Incoming
+from domain.messages import Incoming, Member
 from domain.ranking import Scores
 from domain.user import User
 from handlers.search.index import SearchIndex
@@ -17,6 +17,8 @@ class Turn(Work):
         self.event, self.index, self.maps, self.happened_at = event, index, maps, event.sent_at
         self.vectors: Mapping[str, Scores] = {}  # of the questions in the event
         self.reader = ""  # the name of what read its words
+        self.topic = event.room.topic if event.room else None
+        self.roster: Sequence[Member] = ()  # a room's members, where its platform lists them
 
 
 # What is left to do inside the transaction, once an event's slow work is over.

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from domain import buttons
-from domain.buttons import AnswerLink, AnswerPing, ConfirmAll, Dismiss, PutOff, SendLinkCode, SnoozePing
+from domain.buttons import AnswerLink, AnswerPing, ConfirmAll, Dismiss, OnMemory, PutOff, SendLinkCode, SnoozePing
 from domain.messages import Incoming
 from handlers.account.switches import OFF, ON
 from handlers.turn import Turn
@@ -24,6 +24,7 @@ def lets_through(event: Incoming) -> bool:
             | ConfirmAll(action="forget")
             | SendLinkCode()
             | AnswerLink()
+            | OnMemory(action="decline")
         ):
             return True
         case _:

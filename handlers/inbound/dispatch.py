@@ -6,10 +6,11 @@ from datetime import timedelta
 
 from domain.messages import Outgoing
 from domain.user import User
+from handlers.account import rooms
 from handlers.files import import_pieces
 from handlers.files.media import Unheard
 from handlers.inbound.preparation import prepare
-from handlers.memories import gathering, message_edits
+from handlers.memories import errands, gathering, message_edits
 from handlers.search.index import SearchIndex
 from handlers.services import Services
 from handlers.triggers import sequences
@@ -53,7 +54,9 @@ async def handle(services: Services, entry: Entry) -> None:
         index = no_index if entry.event.is_quick else await services.indexes.of(user)
         # A suspect is read without the language model, so that its time in danger of another's crash is short.
         lent = replace(services, may_call_model=False) if is_suspect(entry) else services
-        await _commit(services, entry, index, await prepare(lent, user, index, entry.event))
+        entry = replace(entry, event=await rooms.with_names(user, entry.event, services.platforms))
+        job = await prepare(lent, await rooms.as_seen_by(user, entry.event), index, entry.event)
+        await _commit(services, entry, index, job)
     except StillArriving:
         await _stand_aside(services, entry, no_index)
     except Unheard as unheard:
@@ -97,14 +100,17 @@ async def _commit(services: Services, entry: Entry, index: SearchIndex, job: Job
         if user is None or user.erasures != index.erasures or not await inbox.finish(entry):
             return None
         turn = Turn(user, services.clock(), entry.event, index, services.maps)
+        await rooms.hear(turn)
+        user = turn.user
         await job(turn)
         await gathering.follow_up(turn)
         await sequences.follow_up(turn)
+        await errands.follow_up(turn)
         await turn.finish()
         await message_edits.leave_trace(turn, user)
-        if turn.user.erasures != user.erasures:
-            services.indexes.drop(user.id)
-            services.fences.drop(user.id)
+        for user_id in {user.id, *turn.forgot_for} if turn.user.erasures != user.erasures else ():
+            services.indexes.drop(user_id)
+            services.fences.drop(user_id)
             touch(Topic.ERASURES)
         return turn
 

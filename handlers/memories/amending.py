@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from domain import lifecycle
-from domain.memory import Evidence, Memory, MemoryType, Nag, Trigger
-from handlers.memories import receipt
+from domain.memory import Evidence, HearBack, Memory, MemoryType, Nag, Side, Trigger
+from handlers.memories import parties, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
 from handlers.wording import memories as wording
@@ -23,6 +23,10 @@ async def amend(turn: Turn, memory: Memory, command: Amend) -> None:
         await receipt.give(turn, memory, timing)
         return
     new = relabelled(turn, replace(memory, urgency=command.urgency or memory.urgency), command.label, command.quote)
+    if command.hear_back and not (turn.user.room or memory.side in (Side.SENT, Side.UNSENT)):
+        turn.reply.say(turn.words("is_for_nobody_else", label=wording.label(memory)), memory)
+        return
+    new = _with_hear_back(turn, new, command.hear_back) if command.hear_back else new
     if triggers != memory.triggers:
         new = replace(lifecycle.with_triggers(new, triggers), open=memory.open)
     if command.nag and not command.nag.limit:
@@ -30,6 +34,14 @@ async def amend(turn: Turn, memory: Memory, command: Amend) -> None:
         turn.reply.say(f"{turn.words('no_more_nagging')}\n{wording.headline(new)}", new)
     else:
         await save(turn, memory, _nagging(turn, new, command.nag) if command.nag else new, timing, command)
+
+
+def _with_hear_back(turn: Turn, memory: Memory, hear_back: HearBack) -> Memory:
+    """Asked for after it has rung, the wait begins now."""
+    memory = parties.with_hear_back(memory, hear_back)
+    if memory.open is None or memory.open.snoozed or not hear_back.unanswered_for:
+        return memory
+    return replace(memory, open=replace(memory.open, nags=0, again_at=turn.now + hear_back.unanswered_for))
 
 
 def _triggers(turn: Turn, memory: Memory, command: Amend) -> tuple[tuple[Trigger, ...], Timing]:

@@ -9,14 +9,14 @@ from domain.memory import Attachment, Evidence, Memory, Original, Sort, Status, 
 from domain.messages import Incoming
 from domain.user import Asked
 from handlers.account import limits
-from handlers.memories import anchors, fact_versions, groups, receipt
+from handlers.memories import anchors, fact_versions, groups, parties, receipt
 from handlers.triggers import arming, people
 from handlers.turn import Turn
 from handlers.wording import memories as wording
 from handlers.work import Result, Work
 from storage import memories
 from understanding import commands, drafting
-from understanding.commands import Fact, Keep
+from understanding.commands import Fact, Keep, Recipient
 from understanding.drafting import Draft
 from understanding.recall.subjects import same_value
 from understanding.text import fold
@@ -44,6 +44,11 @@ def attachment_of(event: Incoming) -> Attachment | None:
 
 
 async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None:
+    for recipient in command.to or [None]:
+        await _keep(turn, command, recipient, heading)
+
+
+async def _keep(turn: Turn, command: Keep, recipient: Recipient | None, heading: str | None) -> None:
     booked = await anchors.timed_by_the_calendar(turn, command)
     command = booked.keep if booked else command
     head = None if booked else await groups.head_for(turn, command)
@@ -52,7 +57,9 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
     draft, fact = drafted(turn, command), command.fact or Fact()
     draft = booked.drafted(draft) if booked else draft
     draft = groups.joined(turn, draft, head, command) if head else draft
-    new, rivals = draft.memory, await fact_versions.current(turn, draft.memory, fact.replaces)
+    if (new := await parties.addressed(turn, draft.memory, recipient)) is None:
+        return
+    rivals = await fact_versions.current(turn, new, fact.replaces)
     twins = await with_the_same_words(turn, new) + [old for old in rivals if same_value(old.text, new.text)]
     if twin := next((old for old in twins if _sets_nothing_new(new, old)), None):
         said_again = replace(twin, evidence=_said_by_both(twin, new), status=Status.ACTIVE)
@@ -78,6 +85,7 @@ async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None
         turn.reply.tell("ask_end")
         turn.reply.offer(Dismiss().button(turn.words("button_no_end")))
         turn.reply.ask(Asked.END, memory=memory)
+    await parties.ask_who(turn, memory)
 
 
 def _with_no_goal(step: Keep) -> Keep:
@@ -139,7 +147,8 @@ async def with_the_same_words(turn: Turn, new: Memory) -> list[Memory]:
     wanted = _letters(new.text)
     alike = turn.index.sharing_words(new.text, types=[new.type], limit=10)
     same = [key for key in alike if _letters(turn.index.card(key).text) == wanted]
-    return [old for old in await turn.load(*same) if old.is_live and not old.gathers and old.part_of == new.part_of]
+    live = (old for old in await turn.load(*same) if old.is_live and not old.gathers)
+    return [old for old in live if (old.part_of, old.party) == (new.part_of, new.party)]
 
 
 def _sets_nothing_new(new: Memory, old: Memory) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from domain import lifecycle
-from domain.buttons import AnswerPing, Later, PutOff, SnoozePing
-from domain.memory import Memory, Urgency
+from domain.buttons import AnswerPing, Later, OnMemory, PutOff, SnoozePing
+from domain.memory import Memory, Side, Urgency
 from domain.messages import Button
 from domain.recurrence import instant, wall_clock
 from handlers.outbound.pings import MANY, Rung
@@ -60,7 +60,10 @@ def _others(rung: Rung, words: Words, span: timedelta) -> list[Button]:
     key = rung.occurrence.id
     skip = [AnswerPing("skip", key).button(words("button_skip"))] * rung.memory.repeats
     snooze = SnoozePing(key, span.seconds // 60).button(words("button_snooze", span=words.span(span)))
-    return [snooze, *_later(rung, words), *skip]
+    decline = [OnMemory("decline", rung.memory.id).button(words("button_decline"))]
+    if rung.memory.side is Side.SENT:  # it is the news that they have not answered
+        return skip
+    return [snooze, *_later(rung, words), *skip, *decline * (rung.memory.side is Side.RECEIVED)]
 
 
 def under(rung: Sequence[Rung], words: Words, *, merged: bool) -> Rows:
@@ -69,6 +72,7 @@ def under(rung: Sequence[Rung], words: Words, *, merged: bool) -> Rows:
             row
             for each in rung
             for row in ((_done(each),), tuple(_others(each, words, HOUR if each.memory.repeats else QUARTER)))
+            if row
         )
     if len(rung) < MANY:
         return tuple((_done(each), *_others(each, words, HOUR)) for each in rung)

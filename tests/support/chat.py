@@ -8,7 +8,7 @@ from bot.channels.replay import ReplayChannel
 from bot.replay import Player
 from bot.script import Line
 from domain.memory import ALL_STATUSES, ALL_TYPES
-from handlers.inbound.admission import Access
+from handlers.inbound.entry import Access
 from storage import memories, users
 
 VOICE = Path(__file__).parent.parent / "voice"
@@ -84,6 +84,10 @@ class Chat:
     async def press(self, action, at=None, **fields):
         (answer,) = await self.send(at, press=action, **fields)
         return answer
+
+    async def connect(self, one, other):
+        line = (await self.say("/connect", user=one)).text.splitlines()[-1]
+        return await self.send(text=line, user=other)
 
     async def user(self, name="me"):
         return await users.get((await users.identity(self.channel.name, name)).user_id)
