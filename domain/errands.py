@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from domain import lifecycle
-from domain.memory import Evidence, Memory, Occurrence, Party, Side, Status, Trigger, TriggerKind
+from domain.memory import Evidence, Memory, Occurrence, Party, Side, Status, Trigger, TriggerKind, Urgency
+from domain.user import User
 
 MOST_LIVE, MOST_A_DAY = 30, 20  # from one user to another
 SHORTEST_REPEAT = timedelta(hours=1)
+CLOSED = (Status.DONE, Status.ARCHIVED)
 _ITS_WORDS_AND_WAYS = ("text", "emoji", "urgency", "sort", "nag")
 
 
@@ -20,14 +22,15 @@ def obstacle(memory: Memory) -> str:
     return "too_often" if any(step < SHORTEST_REPEAT for step in steps) else ""
 
 
+def pinned(memory: Memory, zone: ZoneInfo) -> Memory:
+    """So that neither's journey moves a repeat for the other."""
+    triggers = (replace(each, zone=each.zone or zone.key) if each.repeat else each for each in memory.triggers)
+    return replace(memory, triggers=tuple(triggers))
+
+
 def on_the_clock_alone(memory: Memory, zone: ZoneInfo) -> Memory:
-    """A repeat is pinned, so that neither's journey moves it for the other."""
-    triggers = (
-        replace(each, implied=False, zone=each.zone or (zone.key if each.repeat else None))
-        for each in memory.triggers
-        if each.kind is TriggerKind.TIME
-    )
-    return replace(memory, triggers=tuple(triggers), is_meeting=False, waiting=False)
+    triggers = (replace(each, implied=False) for each in memory.triggers if each.kind is TriggerKind.TIME)
+    return pinned(replace(memory, triggers=tuple(triggers), is_meeting=False, waiting=False), zone)
 
 
 def times_of(memory: Memory) -> tuple[Trigger, ...]:
@@ -63,10 +66,28 @@ def retimed(twin: Memory, like: Memory) -> Memory:
     return replace(twin, type=like.type, triggers=triggers, status=like.status, paused_until=like.paused_until)
 
 
-def passed_on(original: Memory, occurrence: Occurrence, now: datetime) -> Occurrence:
-    """The sender's side of a firing. It rings only later, to say that there has been no answer."""
-    wait = original.party.hear_back.unanswered_for if original.party and original.party.hear_back else None
-    return replace(occurrence, pinged_at=now, again_at=now + wait if wait and not occurrence.nags else None)
+def report_wait(original: Memory) -> timedelta | None:
+    party = original.party
+    return party.hear_back.unanswered_for if party and party.side is Side.SENT and party.hear_back else None
+
+
+def passed_on(original: Memory, occurrence: Occurrence, now: datetime, recipient: User | None) -> Occurrence:
+    """The sender's side of a firing. It rings only later, to say that there has been no answer.
+
+    The wait counts from when the recipient can have heard it, and from the event if this is only a warning.
+    """
+    wait, since = report_wait(original), now
+    if (
+        recipient
+        and original.urgency is not Urgency.URGENT
+        and recipient.quiet.hold(now.astimezone(recipient.zone).time())
+    ):
+        since = recipient.quiet.end_after(now, recipient.zone)
+    for trigger in (each for each in original.triggers if each.id == occurrence.trigger_id):
+        since = max(
+            since, trigger.event_at or occurrence.due_at + (trigger.repeat.lead if trigger.repeat else timedelta())
+        )
+    return replace(occurrence, pinged_at=now, again_at=since + wait if wait and not occurrence.nags else None)
 
 
 def unsent(original: Memory) -> Memory:
@@ -77,4 +98,4 @@ def unsent(original: Memory) -> Memory:
 
 
 def withdrawn(copy: Memory) -> Memory:
-    return copy if copy.status in (Status.DONE, Status.ARCHIVED) else lifecycle.closed(copy, Status.ARCHIVED)
+    return copy if copy.status in CLOSED else lifecycle.closed(copy, Status.ARCHIVED)

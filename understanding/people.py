@@ -13,6 +13,13 @@ _OWN = pattern(r"^(?:my |our |[我俺咱]们?家?的?(?=..))")
 _NOT_NAMES = {"me", "us", "i", "you", "我", "你", "我们"}
 _SEVERAL = pattern(r"(?i) and |[,，、&]|(?<=..)[和跟与](?=..)")
 _RELATIVE = pattern(r"'s\b|的|老婆|老公|儿子|女儿|[妈爸]")
+_ONESELF = pattern(r"\b(?:i|my|mine)\b|(?<![帮替给诉醒跟])我(?!们|的?[妈爸爹])")
+_OWNED = pattern(r"\b(?:my|mine|i'm|i am)\b|(?<![帮替给诉醒跟])我(?:的|对|是)|^我(?!们|把|已经|刚)")
+_ANOTHER = pattern(r"\b(?:he|she|they|him|his|her|them|their)\b|[他她]|[帮替](?!我)")
+THEIR_CLOCK = pattern(
+    r"\b(?:in )?(?:his|her|their)(?: own| local)? time(?: ?zone)?\b"
+    r"|按?(?:[他她]们?(?:那边|那儿|的)|对方|那边)的?(?:当地)?时间"
+)
 _FAMILY = (
     ("mom", "mum", "mother", "mommy", "mummy", "妈", "妈妈", "老妈", "母亲"),
     ("dad", "father", "daddy", "爸", "爹", "爸爸", "老爸", "父亲"),
@@ -67,6 +74,24 @@ def ways_to_write(name: str) -> set[str]:
 def places_of(name: str, folded: str) -> list[Span]:
     edges = ("(?<![a-z])", "(?![a-z])") if name.isascii() else ("", "")
     return [each.span() for each in pattern(regex.escape(name).join(edges)).finditer(folded)]
+
+
+def is_named_in(name: str, text: str) -> bool:
+    return any(places_of(each, fold(text)) for each in ways_to_write(name))
+
+
+def speaks_of_oneself(text: str, rather_than: str) -> bool:
+    """ "I took my pills", and not "I gave Mum her pills"."""
+    return bool(_ONESELF.search(fold(text))) and not speaks_of(text, rather_than)
+
+
+def speaks_of(text: str, name: str) -> bool:
+    return is_named_in(name, text) or bool(_ANOTHER.search(fold(text)))
+
+
+def tells_of_ones_own(text: str) -> bool:
+    """ "My locker code is 12", and not "I moved the spare key"."""
+    return bool(_OWNED.search(fold(text)))
 
 
 def as_addressed(name: str, whom: Companion | None) -> str:

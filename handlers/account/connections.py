@@ -6,7 +6,7 @@ from datetime import timedelta
 from domain import errands
 from domain.buttons import Disconnect
 from domain.companions import Companion
-from domain.memory import Side, Status
+from domain.memory import Memory, Side
 from domain.user import User
 from handlers.account import routing
 from handlers.account.switches import OFF
@@ -106,15 +106,17 @@ async def end(work: Work, companion: Companion) -> None:
     await companions.part(work.user.id, int(companion.who))
     if user and known_as:
         other = Work(user, work.now)
-        work.reply.say(await _take_back(work, other.user.id, companion.name))
-        await routing.pass_on(user, work.now, await _take_back(other, work.user.id, known_as.name))
+        text, shown = await _take_back(work, other.user.id, companion.name)
+        work.reply.say(text, *shown)
+        text, shown = await _take_back(other, work.user.id, known_as.name)
+        await routing.pass_on(user, work.now, text, *shown)
         await other.finish()
 
 
-async def _take_back(work: Work, other_id: int, name: str) -> str:
+async def _take_back(work: Work, other_id: int, name: str) -> tuple[str, list[Memory]]:
     """What this user sent rings for them from now on, and what they were sent is cancelled. Returns the news of it."""
     words, own = work.words, (await stored_errands.twins(other_id)).get(work.user.id, [])
-    lines = [words("disconnected", name=name)]
+    lines, shown = [words("disconnected", name=name)], []
     for memory in await work.load(*own):
         if memory.side is Side.SENT and memory.party and memory.party.who == str(other_id):
             new, key = errands.unsent(memory), "now_comes_to_you"
@@ -124,6 +126,7 @@ async def _take_back(work: Work, other_id: int, name: str) -> str:
             continue
         await work.change(memory, new, undoable=False)
         work.errands.pop(memory.id, None)
-        if memory.status not in (Status.DONE, Status.ARCHIVED):
+        if memory.status not in errands.CLOSED:
             lines.append(words(key, label=wording.label(new)))
-    return "\n".join(lines)
+            shown.append(new)
+    return "\n".join(lines), shown

@@ -7,7 +7,7 @@ from domain.memory import Memory
 from domain.messages import Outgoing
 from domain.user import Address, User
 from handlers.wording.words import Words
-from storage import outbox, users
+from storage import companions, errands, outbox, users
 from storage.users import Identity
 
 TERMINAL = "terminal"  # open only now and then, so it gets the pings only of a user who has no other app
@@ -49,3 +49,16 @@ async def lose(user: User, identity: Identity, now: datetime) -> None:
     ]
     if others:
         await direct(user, user.address if user.address in others else others[-1], now)
+    elif not identity.gone and not user.room:
+        await _warn_senders(user, now)
+
+
+async def is_unreachable(user: User) -> bool:
+    return all(each.gone for each in await users.identities(user.id))
+
+
+async def _warn_senders(user: User, now: datetime) -> None:
+    for each in await companions.of(user.id):
+        sender, known_as = await users.get(int(each.who)), await companions.get(int(each.who), str(user.id))
+        if sender and known_as and await errands.count_open(sender.id, user.id):
+            await pass_on(sender, now, Words.of(sender, now)("they_are_unreachable", name=known_as.name))

@@ -6,7 +6,7 @@ from domain.buttons import OnMemory, ShowList
 from domain.memory import ALL_TYPES, LIVE, RECALLABLE, TASK_TYPES, Memory, MemoryType, Status, TriggerKind
 from handlers.account import settings_page
 from handlers.answers import checklist, days, history, listing
-from handlers.memories import fact_versions, groups, references
+from handlers.memories import fact_versions, groups, references, whose
 from handlers.search import recall
 from handlers.search.index import Mask
 from handlers.triggers import calendar
@@ -36,7 +36,7 @@ async def answer(turn: Turn, question: Ask) -> None:
     try:
         match question.kind:
             case Seeks.HELP:
-                turn.reply.tell("help")
+                turn.reply.tell("room_help" if turn.user.room else "help")
             case Seeks.AGENDA if question.period:
                 await days.show_period(turn, question.period)
             case Seeks.SETTINGS:
@@ -257,8 +257,20 @@ async def _show_readings(turn: Turn, found: list[Memory], question: Ask) -> bool
     return True
 
 
+async def _their_own(turn: Turn, found: list[Memory], question: Ask) -> list[Memory]:
+    if own := whose.without_others(turn, found, question.quote):
+        return own
+    alike = await references.named(turn, question.topic or found[0].text, [found[0].type])
+    return whose.without_others(turn, alike, question.quote)[:MOST_FOUND]
+
+
 async def _show(turn: Turn, found: list[Memory], question: Ask = _ANY_QUESTION, heading: str | None = None) -> None:
     words, is_history = turn.words, question.kind is Seeks.HISTORY
+    if is_history or found[0].type is MemoryType.KNOWLEDGE:
+        found = await _their_own(turn, found, question)
+    if not found:
+        turn.reply.tell("not_known")
+        return
     if await _show_readings(turn, found, question):
         return
     if found[0].gathers and not is_history:

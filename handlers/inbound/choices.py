@@ -150,6 +150,8 @@ def offer_a_reminder(turn: Turn, told: Keep) -> None:
 
 def _label(turn: Turn, reading: Choice, meant: list[Memory]) -> str:
     words = turn.words
+    if isinstance(reading, Keep) and (names := [each.name for each in reading.to if each.name]):
+        return words("reading_send", name=words.joined(names))
     if isinstance(reading, Keep):
         memory = capture.drafted(turn, reading).memory
         if memory.next_at and not (memory.clock and memory.clock.implied):

@@ -16,11 +16,13 @@ from handlers.memories import (
     forgetting,
     gathering,
     groups,
+    parties,
     pausing,
     receipt,
     references,
     rescheduling,
     undoing,
+    whose,
 )
 from handlers.memories.references import Meant
 from handlers.triggers import places
@@ -116,6 +118,10 @@ async def _meant(turn: Turn, command: Change) -> Meant:
 
 async def _change(turn: Turn, command: Change) -> None:
     targets, meant = command.targets, await _meant(turn, command)
+    if isinstance(command, Complete | Skip):
+        if (own := await whose.own_instead(turn, command, meant)) is None:
+            return
+        meant = own
     spared = bulk.medicine_in(command, meant.memories)
     found = [each for each in meant.memories if each not in spared]
     if isinstance(command, Cancel) and isinstance(targets, Selection):
@@ -182,7 +188,8 @@ async def _change_one(turn: Turn, memory: Memory, command: Change) -> None:
             await rescheduling.snooze(turn, memory, replace(command, when=_at_their_hour(turn, command.when)))
         case Reschedule():
             async with pausing.lifted(turn, memory) as running:
-                await rescheduling.reschedule(turn, running, replace(command, when=_at_their_hour(turn, command.when)))
+                when = parties.on_the_speakers_clock(turn, running, _at_their_hour(turn, command.when))
+                await rescheduling.reschedule(turn, running, replace(command, when=when))
         case Amend():
             async with pausing.lifted(turn, memory) as running:
                 await amending.amend(turn, running, replace(command, add_when=_at_their_hour(turn, command.add_when)))
@@ -222,13 +229,15 @@ async def _set(turn: Turn, command: Set) -> None:
 async def _unsure(turn: Turn, command: Unsure) -> None:
     if not command.readings:
         choices.ask_what_is_wrong(turn, await turn.load(*turn.user.dialogue.last_shown))
-    elif not command.likely:
-        await choices.ask(turn, command.readings)
+        return
+    readings = await whose.narrowed(turn, command)
+    if not (command.likely or len(readings) == 1 < len(command.readings)):
+        await choices.ask(turn, readings)
     else:
         before = len(turn.changes)
-        await carry_out(turn, command.readings[0])
+        await carry_out(turn, readings[0])
         changed = [change.after.id for change in turn.changes[before:] if change.after]
-        await choices.offer_instead(turn, command.readings[1:], changed)
+        await choices.offer_instead(turn, readings[1:], changed)
 
 
 async def _nothing(turn: Turn, command: Nothing) -> None:

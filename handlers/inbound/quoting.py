@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from domain.memory import TASK_TYPES
 from domain.messages import Incoming
 from domain.user import User
 from handlers.inbound import documents
@@ -20,14 +21,14 @@ from understanding.reading import Reading
 
 async def settled(user: User, event: Incoming) -> Incoming:
     """A message that Kept has already made something of stands for that, as it does in private."""
-    if (
-        event.room
-        and event.reply_to
-        and not event.edited
-        and await memories.made_by(user.id, event.key_of(event.reply_to))
-    ):
-        return replace(event, room=replace(event.room, quoted=None))
-    return event
+    if not (event.room and event.reply_to) or event.edited:
+        return event
+    made = await memories.made_by(user.id, event.key_of(event.reply_to))
+    is_only_a_fact = not any(each.type in TASK_TYPES or each.proposals for each in made)
+    wish = await asyncio.to_thread(captions.wish_in, event.text) if made and is_only_a_fact else None
+    if wish or not made:
+        return event
+    return replace(event, room=replace(event.room, quoted=None))
 
 
 async def prepare(services: Services, user: User, event: Incoming, read: documents.ReadCaption) -> Job | None:
@@ -36,7 +37,8 @@ async def prepare(services: Services, user: User, event: Incoming, read: documen
     if quoted is None or event.edited or event.uploads or event.voice or event.text.startswith("/"):
         return None
     only_points = pointers.only_asks_to_keep(event.text)
-    asked = None if only_points else await asyncio.to_thread(captions.asks_to_remind, event.text, and_no_more=True)
+    wish = None if only_points else await asyncio.to_thread(captions.wish_in, event.text)
+    asked = wish if wish and wish.is_bare and not wish.has_own_time else None
     with_its_files = replace(
         event, photos=quoted.uploads, caption_of=event.reply_to, text="" if only_points else event.text
     )
@@ -55,7 +57,7 @@ async def prepare(services: Services, user: User, event: Incoming, read: documen
             await keep(turn)
         notes = [each for each in await turn.load(*said.shown[-1:]) if each.proposals]
         if notes and asked:
-            await proposals.set_as_asked(turn, notes[0], asked, event.text)
+            await proposals.grant(turn, notes[0], asked, event.text)
         elif as_said:
             await as_said(turn)
 

@@ -30,8 +30,11 @@ async def amend(turn: Turn, memory: Memory, command: Amend) -> None:
     if triggers != memory.triggers:
         new = replace(lifecycle.with_triggers(new, triggers), open=memory.open)
     if command.nag and not command.nag.limit:
+        key = "no_more_nagging"
+        if new.party and new.party.hear_back and new.side is not Side.RECEIVED and not new.nag:
+            new, key = replace(new, party=replace(new.party, hear_back=None)), "no_more_reports"
         new = await turn.change(memory, _without_nagging(new))
-        turn.reply.say(f"{turn.words('no_more_nagging')}\n{wording.headline(new)}", new)
+        turn.reply.say(f"{turn.words(key)}\n{wording.headline(new)}", new)
     else:
         await save(turn, memory, _nagging(turn, new, command.nag) if command.nag else new, timing, command)
 

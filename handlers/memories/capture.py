@@ -45,7 +45,7 @@ def attachment_of(event: Incoming) -> Attachment | None:
 
 async def keep(turn: Turn, command: Keep, *, heading: str | None = None) -> None:
     for recipient in command.to or [None]:
-        await _keep(turn, command, recipient, heading)
+        await _keep(turn, await parties.on_the_clock_meant(turn, command, recipient), recipient, heading)
 
 
 async def _keep(turn: Turn, command: Keep, recipient: Recipient | None, heading: str | None) -> None:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from domain import errands, lifecycle
 from domain.companions import Companion
-from domain.memory import HearBack, Memory, Outcome, Party, Side, Status, Urgency
-from handlers.account import limits, routing
-from handlers.memories import completion, parties
+from domain.errands import CLOSED
+from domain.memory import Memory, Outcome, Party, Side
+from handlers.account import limits
+from handlers.memories import completion, errand_news, parties
 from handlers.triggers import sequences
 from handlers.wording import memories as wording
 from handlers.work import Work
@@ -14,14 +15,12 @@ from storage import companions, occurrences, users
 from storage import errands as stored
 from storage.codec import new_id
 
-CLOSED = (Status.DONE, Status.ARCHIVED)
-
 
 async def follow_up(work: Work) -> None:
     for key, before in [] if work.user.room else list(work.errands.items()):
         for memory in await work.load(key):
             if before and before.side is Side.RECEIVED:
-                await _answer(work, before, memory)
+                await _answer(work, before, await _refit(work, memory, errands.pinned(memory, work.user.zone)))
             else:
                 await _send(work, before, await _fitted(work, before, memory))
 
@@ -51,12 +50,17 @@ async def _fitted(work: Work, before: Memory | None, memory: Memory) -> Memory:
         new = replace(memory, party=replace(party, side=Side.UNSENT))
     else:
         new = errands.on_the_clock_alone(replace(memory, party=replace(party, side=Side.SENT)), work.user.zone)
-    if new == memory:
-        return memory
     if new.side is not memory.side:
         work.reply.tell(
             "now_comes_to_you" if new.side is Side.UNSENT else "goes_to", label=wording.label(new), name=party.name
         )
+    return await _refit(work, memory, new)
+
+
+async def _refit(work: Work, memory: Memory, new: Memory) -> Memory:
+    """As a part of the change that was just made, so that Undo still knows it."""
+    if new == memory:
+        return memory
     new = await work.change(memory, new, undoable=False)
     work.changes[:] = [replace(each, after=new) if each.after == memory else each for each in work.changes]
     return new
@@ -71,7 +75,8 @@ async def _send(work: Work, before: Memory | None, memory: Memory) -> None:
             continue
         copy = next(iter(await other.load(*copies.get(user_id, ()))), None)
         if copy and not (whom and whom.who == str(user_id)):
-            await other.change(copy, errands.withdrawn(copy), undoable=False)
+            withdrawn = await other.change(copy, errands.withdrawn(copy), undoable=False)
+            await errand_news.to_the_recipient(work, other, copy, withdrawn, None)
         elif whom and copy and before:
             await _amend(work, other, copy, before, memory, whom)
         elif whom and memory.status not in CLOSED:
@@ -107,10 +112,8 @@ async def _amend(work: Work, other: Work, copy: Memory, before: Memory, memory: 
         new = errands.retimed(new, memory)
     if copy.status in CLOSED and new.is_live:
         await _count(work, whom)
-    await _take_over(work, other, copy, new, before, memory)
-    if copy.open and copy.open.pinged_at and new.open and new.party and copy.party != new.party:
-        lines = [wording.headline(new), *wording.party_lines(new, other.words)]
-        await routing.pass_on(other.user, work.now, "\n".join(lines), new)
+    outcome = await _take_over(work, other, copy, new, before, memory)
+    await errand_news.to_the_recipient(work, other, copy, (await other.load(copy.id))[0], outcome)
 
 
 async def _take_over(
@@ -123,7 +126,9 @@ async def _take_over(
     if after.open is None or not after.is_live:
         new = replace(new, open=None)
     elif before.open is None and (rang := await occurrences.latest(twin.id, that_rang=True)):
-        new = replace(new, open=replace(rang, outcome=Outcome.OPEN, answered_at=None))
+        wait = None if rang.nags else errands.report_wait(twin)
+        again_at = work.now + wait if wait else None
+        new = replace(new, open=replace(rang, outcome=Outcome.OPEN, answered_at=None, again_at=again_at))
     if after.open and new.open and after.open.snoozed and after.open.again_at and after.open != before.open:
         awaits_report = twin.side is Side.SENT and new.open.again_at and not new.open.snoozed
         new = new if awaits_report else lifecycle.snoozed(new, new.open, after.open.again_at)
@@ -136,44 +141,15 @@ async def _take_over(
 
 
 async def _answer(work: Work, before: Memory, copy: Memory) -> None:
-    """A pause, other words, or a place that they add, is the recipient's own affair."""
+    """Other words, or a place that they add, are the recipient's own affair."""
     for user_id, keys in (await stored.twins(work.user.id, [copy.id])).items():
         if (other := await _their_work(work, user_id)) is None:
             continue
         for original in await other.load(*keys):
-            party = original.party
-            if (
-                party
-                and party.side is Side.SENT
-                and party.who == str(work.user.id)
-                and copy.status is not Status.PAUSED
-            ):
-                is_timed = bool(errands.times_of(copy)) and not (original.status is Status.PAUSED and copy.is_live)
-                new = errands.retimed(original, copy) if is_timed else original
+            if original.party and original.side is Side.SENT and original.party.who == str(work.user.id):
+                new = errands.retimed(original, copy) if errands.times_of(copy) else original
                 new = lifecycle.closed(new, copy.status) if copy.status in CLOSED else new
                 outcome = await _take_over(work, other, original, new, before, copy)
-                await _report(work, other, original, before, copy, outcome)
+                (new,) = await other.load(original.id)
+                await errand_news.to_the_sender(work, other, original, new, before, outcome)
         await _finish(other)
-
-
-async def _report(
-    work: Work, other: Work, original: Memory, before: Memory, copy: Memory, outcome: Outcome | None
-) -> None:
-    """Someone who was told of a silence also hears the end of it."""
-    assert original.party and before.party
-    asked = original.party.hear_back or HearBack()
-    was_told = original.open is not None and original.open.nags > 0
-    if copy.status is Status.ARCHIVED and before.status is not Status.ARCHIVED:
-        key = "they_declined"
-        work.reply.tell("sender_is_told", name=before.party.name)
-    elif outcome is Outcome.SKIPPED and original.party.hear_back:
-        key = "they_skipped"
-    elif outcome is Outcome.DONE and (asked.when_done or was_told):
-        key = "they_did"
-    elif copy.id in work.restored and (asked.when_done or before.status is Status.ARCHIVED) and not before.open:
-        key = "they_reopened"
-    else:
-        return
-    label = wording.label(replace(original, party=None))
-    text = other.words(key, name=original.party.name, label=label, time=other.words.time(work.happened_at))
-    await routing.pass_on(other.user, work.now, text, original, is_urgent=original.urgency is Urgency.URGENT)

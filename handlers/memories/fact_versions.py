@@ -31,7 +31,11 @@ async def current(turn: Turn, new: Memory, named: Collection[int] = ()) -> list[
     if topic := _topic(new):
         ids = {*turn.index.on_topic.get(topic, ()), *(change.after.id for change in turn.changes if change.after)}
         found += [old for old in await turn.load(*sorted(ids)) if _topic(old) == topic and old not in found]
-    return [old for old in found if old.is_live and old.id != new.id]
+    return [old for old in found if old.is_live and old.id != new.id and not _are_two_peoples(old, new)]
+
+
+def _are_two_peoples(old: Memory, new: Memory) -> bool:
+    return old.party is not None and new.party is not None and old.party.who != new.party.who
 
 
 def _closed(old: Memory, by: Memory) -> Memory:

@@ -6,7 +6,7 @@ from domain.buttons import ConfirmAll, Dismiss, OnMemory
 from domain.memory import ALL_STATUSES, Evidence, Memory, Side
 from domain.user import Asked, Dialogue
 from handlers.account import connections, rooms, routing
-from handlers.memories import fact_versions, references
+from handlers.memories import errand_news, fact_versions, references
 from handlers.triggers import people, places, sequences
 from handlers.turn import Turn
 from handlers.wording import memories as wording
@@ -84,17 +84,27 @@ async def erase(work: Work, doomed: list[Memory]) -> None:
     await _erase_twins(work, twins)
 
 
+def _is_shared_with(twin: Memory, user_id: int) -> bool:
+    """What its sender has taken back, or sent on to another, is not the first recipient's to erase."""
+    return twin.side is Side.RECEIVED or (
+        twin.side is Side.SENT and twin.party is not None and twin.party.who == str(user_id)
+    )
+
+
 async def _erase_twins(work: Work, twins: dict[int, list[int]]) -> None:
     """Whoever was counting on one is told its number, and none of its words."""
     for user_id, keys in sorted(twins.items()):
         if user := await users.lock(user_id):
             other = Work(user, work.now)
-            doomed = await other.load(*keys)
+            doomed = [each for each in await other.load(*keys) if _is_shared_with(each, work.user.id)]
+            missed = [each for each in doomed if await errand_news.would_be_missed(each)]
+            if not doomed:
+                continue
             with other.aside():
                 await _erase(other, doomed)
             await other.finish()
             work.forgot_for.add(user_id)
-            if missed := [each for each in doomed if each.is_live and (each.open or each.side is not Side.RECEIVED)]:
+            if missed:
                 numbers = other.words.joined([f"#{each.number}" for each in missed])
                 name = missed[0].party.name if missed[0].party else "?"
                 await routing.pass_on(user, work.now, other.words("they_forgot", name=name, numbers=numbers))

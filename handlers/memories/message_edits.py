@@ -67,13 +67,17 @@ async def rework(turn: Turn, made: list[Memory], items: list[Keep]) -> None:
 
 
 async def _rewrite(turn: Turn, old: Memory, item: Keep) -> None:
+    to = next(iter(item.to), None)
+    item = await parties.on_the_clock_meant(turn, item, to)
     head = None if old.gathers else await groups.head_for(turn, item)
     draft, (_, *later) = capture.drafted(turn, item if head else replace(item, part_of=None)), old.evidence
     draft = groups.joined(turn, draft, head, item) if head else draft
     said = (*draft.memory.evidence, *later)
     new = replace(draft.memory, id=old.id, number=old.number, evidence=said, gathers=old.gathers)
-    if (addressed := await parties.addressed(turn, new, next(iter(item.to), None))) is None:
+    if (addressed := await parties.addressed(turn, new, to)) is None:
         return
+    if to and not to.hear_back and old.party:  # it may have been asked for in a later message
+        addressed = parties.with_hear_back(addressed, old.party.hear_back)
     new, timing, clock = addressed, draft.timing, addressed.clock
     as_it_stands = replace(new, type=old.type, triggers=old.triggers, open=old.open, status=old.status)
     if old.triggers and new.triggers and item.only_rewords:

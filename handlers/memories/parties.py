@@ -10,10 +10,11 @@ from domain.user import Asked
 from handlers.account import rooms
 from handlers.turn import Turn
 from handlers.work import Result, Work
-from storage import companions
+from storage import companions, users
 from storage import errands as stored_errands
 from understanding import people
-from understanding.commands import Recipient
+from understanding.commands import Keep, Recipient, Schedules
+from understanding.text import fold
 
 MOST_OFFERED = 6
 
@@ -30,12 +31,34 @@ async def _called(turn: Turn, name: str) -> list[Companion]:
 
 async def addressed(turn: Turn, memory: Memory, to: Recipient | None) -> Memory | None:
     """None if they have been sent too many, and the sender is told so."""
+    if turn.speaker and memory.type is MemoryType.KNOWLEDGE and people.tells_of_ones_own(memory.text):
+        return await given_to(turn, memory, turn.speaker, turn.by, None)
     if to is None or memory.type not in (MemoryType.ACTION, MemoryType.RECURRING):
         return memory
     if to.is_the_speaker:
         return await given_to(turn, memory, turn.speaker, turn.by, None) if turn.speaker else memory
     found = await _called(turn, to.name)
     return await given_to(turn, memory, found[0] if len(found) == 1 else None, to.name, to.hear_back)
+
+
+async def on_the_clock_meant(turn: Turn, command: Keep, to: Recipient | None) -> Keep:
+    """ "At 4 his time"."""
+    found = await _called(turn, to.name) if to and not turn.user.room else []
+    if len(found) != 1 or not people.THEIR_CLOCK.search(fold(command.quote)):
+        return command
+    other = await users.get(int(found[0].who))
+    return replace(command, when=_in_zone(command.when, other.zone_name)) if other else command
+
+
+def on_the_speakers_clock(work: Work, memory: Memory, when: Schedules) -> Schedules:
+    """A shared repeat may be pinned to the other's zone, which is not the one that they speak in."""
+    is_shared = memory.side in (Side.SENT, Side.RECEIVED)
+    is_elsewhere = any(each.zone not in (None, work.user.zone_name) for each in memory.triggers)
+    return _in_zone(when, work.user.zone_name) if is_shared and is_elsewhere else when
+
+
+def _in_zone(when: Schedules, zone: str) -> Schedules:
+    return tuple(replace(each, zone=each.zone or zone) if each.clocks else each for each in when)
 
 
 async def given_to(
@@ -115,3 +138,15 @@ async def settle(work: Work, memory: Memory, whom: Companion) -> Memory | None:
         name = whom.name
     new = await given_to(work, memory, whom, name, memory.party.hear_back)
     return await work.change(memory, new) if new else None
+
+
+async def unlearn(work: Work, before: Memory, settled: Memory) -> None:
+    """Undo has taken back the answer to who was meant."""
+    if (
+        before.party
+        and settled.party
+        and not before.party.who
+        and (whom := await companions.get(work.user.id, settled.party.who))
+    ):
+        aliases = tuple(each for each in whom.aliases if each != before.party.name)
+        await companions.save(work.user.id, replace(whom, aliases=aliases))

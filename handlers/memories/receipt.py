@@ -9,10 +9,12 @@ from domain.buttons import Dismiss, Move
 from domain.memory import Memory, MemoryType, Side, Sort, Trigger, TriggerKind, Urgency
 from domain.recurrence import firings
 from domain.user import Asked
+from handlers.account import routing
 from handlers.triggers import arming
 from handlers.wording import memories as wording
 from handlers.work import Work
-from storage import memories, users
+from storage import companions, memories, users
+from understanding import people
 from understanding.when.resolve import Timing
 
 NO_TIMING = Timing()
@@ -63,12 +65,19 @@ async def give(
 async def _about_its_party(work: Work, memory: Memory) -> list[str]:
     party, words = memory.party, work.words
     if party and party.side is Side.UNSENT:
-        why = errands.obstacle(memory) if party.who else "not_connected"
+        fits_several = not party.who and people.called(party.name, await companions.of(work.user.id))
+        why = errands.obstacle(memory) if party.who else "until_i_know_which" if fits_several else "not_connected"
         return [words(why, name=party.name)] if why else []
     other = await users.get(int(party.who)) if party and party.side is Side.SENT and party.who else None
     if party is None or other is None or errands.obstacle(memory):
         return []
-    lines, at = [words("goes_to", name=party.name)], memory.next_at
+    whom = await companions.get(work.user.id, party.who)
+    name = f"{party.name} ({whom.name})" if whom and not people.same_name(whom.name, party.name) else party.name
+    lines, at = [words("goes_to", name=name)], memory.next_at
+    if await routing.is_unreachable(other):
+        lines.append(words("they_are_unreachable", name=party.name))
+    if memory.attachment:
+        lines.append(words("picture_stays_here"))
     if at and at.astimezone(other.zone).utcoffset() != at.astimezone(work.user.zone).utcoffset():
         theirs = replace(words, zone=other.zone)
         when = words("moment", day=words.dated(at.astimezone(other.zone).date()), time=theirs.time(at))

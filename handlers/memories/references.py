@@ -91,6 +91,7 @@ def ask_which(work: Work, candidates: list[Memory], press: Callable[[Memory], Pr
     work.reply.say(f"{words(key)}\n{lines}", *shown)
     options = [(each.id, press(each)) for each in shown]
     for memory, (_, option) in zip(shown, options, strict=True):
-        work.reply.offer(option.button(f"#{memory.number} {wording.shortened(memory.text, 24)}"))
+        name = wording.name(memory) if memory.party else wording.shortened(memory.text, 24)
+        work.reply.offer(option.button(f"#{memory.number} {name}"))
     work.reply.offer(Dismiss().button(words("button_neither")))
     work.reply.ask(Asked.WHICH, options)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from domain import lifecycle
 from domain.memory import Memory, Status
 from handlers.account import habits, settings
-from handlers.memories import gathering
+from handlers.memories import gathering, parties
 from handlers.triggers import places
 from handlers.wording import agenda
 from handlers.wording import memories as wording
@@ -111,6 +111,7 @@ async def _restore(work: Work, current: Memory, change: Change) -> None:
         work.reply.say(work.words("changed_since", label=wording.label(current)), current)
     else:
         await occurrences.remove(change.logged)
+        await parties.unlearn(work, change.before, current)
         work.restored.add(current.id)
         before = lifecycle.rung_again_if_unheard(change.before, work.now)
         if current.gathers and not before.gathers and await groups.count(current.id):  # it has gained steps since

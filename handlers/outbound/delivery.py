@@ -179,7 +179,7 @@ async def _worded(user: User, going: list[tuple[Rung, Ping]], now: datetime) -> 
         memory_ids=tuple(each.memory.id for each in rung),
         related_ids=tuple(thought.id for thought in related),
         topic=rung[0].memory.topic,
-        mentions=await pings.mentions(user.id, rung),
+        mentions=await pings.mentions(user.id, rung) if user.room else (),
     )
 
 

@@ -34,7 +34,10 @@ async def _fire_batch(now: datetime) -> int:
     held = await users.lock_free({*due.values(), *ran_out})
     # Read again under the lock: another process may have fired them meanwhile.
     loaded = await schedule.load([key for key, user_id in due.items() if user_id in held])
-    fired = list(filter(None, (_fire_safely(held[due[memory.id]], memory, now) for memory in loaded)))
+    awaited = {
+        each.id: await users.get(int(each.party.who)) for each in loaded if each.party and errands.report_wait(each)
+    }
+    fired = list(filter(None, (_fire_safely(held[due[each.id]], each, now, awaited.get(each.id)) for each in loaded)))
     await schedule.record([firing for firing, _ in fired])
     await outbox.add_pings([ping for _, ping in fired if ping], now)
     meetings = [(firing.before, ping) for firing, ping in fired if ping and firing.before.is_meeting and firing.is_new]
@@ -51,17 +54,19 @@ async def _fire_batch(now: datetime) -> int:
     return len(fired) + len(ended)
 
 
-def _fire_safely(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | None] | None:
+def _fire_safely(
+    user: User, memory: Memory, now: datetime, recipient: User | None
+) -> tuple[Firing, Ping | None] | None:
     """One rule that cannot be worked out must not stop everyone's reminders: it rings, and stays overdue."""
     try:
-        return _fire(user, memory, now)
+        return _fire(user, memory, now, recipient)
     except Exception:
         log.exception("A repeat could not be worked out, and has been stopped")
         once = tuple(replace(each, repeat=None, zone=None) for each in memory.triggers)
-        return _fire(user, replace(memory, triggers=once), now)
+        return _fire(user, replace(memory, triggers=once), now, recipient)
 
 
-def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | None] | None:
+def _fire(user: User, memory: Memory, now: datetime, recipient: User | None) -> tuple[Firing, Ping | None] | None:
     due = [each for each in memory.triggers if each.next_at and each.next_at <= now]
     if due and (later := _fallback_put_off(user, memory, due, now) or _left_to_the_brief(user, memory, now)):
         triggers = tuple(replace(each, next_at=later) if each in due else each for each in memory.triggers)
@@ -82,7 +87,7 @@ def _fire(user: User, memory: Memory, now: datetime) -> tuple[Firing, Ping | Non
     if memory.side is Side.SENT and reason is Reason.NAG:  # the report that they asked for
         ping = ping_for(user, memory, occurrence, due_at, Reason.NAMED)
     elif memory.side is Side.SENT:
-        occurrence, ping = errands.passed_on(memory, occurrence, now), None
+        occurrence, ping = errands.passed_on(memory, occurrence, now, recipient), None
     return Firing(user_id=user.id, before=memory, triggers=triggers, occurrence=occurrence), ping
 
 

@@ -69,34 +69,34 @@ async def release(work: Work, followers: list[tuple[Memory, Trigger]]) -> None:
         await ringing.ring(work, memory, trigger, Reason.PROMPTED, undoable=True)
 
 
-async def follow_up(turn: Work) -> None:
+async def follow_up(work: Work) -> None:
     """At the end of a turn: what was done, moved or cancelled in it, and whatever follows that."""
-    for done in turn.completed:
+    for done in work.completed:
 
         def follows_it(each: Trigger, done: Memory = done) -> bool:
             return each.follows == done.id or (each.follows is None and is_that_task(each.words, done.text))
 
         await release(
-            turn,
+            work,
             [
                 pair
-                for pair in await ringing.waiting_on(turn, TriggerKind.SEQUENCE, follows_it)
+                for pair in await ringing.waiting_on(work, TriggerKind.SEQUENCE, follows_it)
                 if pair[0].id != done.id
             ],
         )
-    for change in list(turn.changes):
+    for change in list(work.changes):
         before, after = change.before, change.after
         if before and after and after.status is Status.ARCHIVED:
-            await orphan(turn, [after])
+            await orphan(work, [after])
         elif (
             before
             and after
             and after.is_live
             and (before.clock and before.clock.ends_at) != (after.clock and after.clock.ends_at)
         ):
-            for memory, trigger in await _tied_to(turn, {after.id}):
-                await turn.change(
-                    memory, memory.with_trigger(trigger, replace(trigger, next_at=_end_of(after, trigger, turn.now)))
+            for memory, trigger in await _tied_to(work, {after.id}):
+                await work.change(
+                    memory, memory.with_trigger(trigger, replace(trigger, next_at=_end_of(after, trigger, work.now)))
                 )
 
 

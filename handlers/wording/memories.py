@@ -56,7 +56,12 @@ def party_lines(memory: Memory, words: Words) -> list[str]:
 
 def name(memory: Memory) -> str:
     """Short enough for a button."""
-    return shortened(memory.text, 12 if has_han(memory.text) else 22)
+    text = shortened(memory.text, 12 if has_han(memory.text) else 22)
+    return (
+        f"{shortened(memory.party.name, 10)}: {text}"
+        if memory.party and memory.side in (Side.MEMBER, Side.SENT)
+        else text
+    )
 
 
 def event_at(memory: Memory) -> datetime | None:

@@ -141,10 +141,132 @@ async def test_a_dose_taken_early_raises_no_alarm(pair):
     assert [each[:2] for each in went(await pair.until("03-11 22:00"))] == [("20:00", "Ben"), ("21:00", "me")]
 
 
-async def test_a_recipient_who_pauses_it_does_not_silence_the_report(pair):
+async def test_the_sender_is_told_of_a_pause_and_of_its_end(pair):
     await pair.say(f"{PILLS}, tell me if he hasn't within 20 minutes")
-    await pair.say("/pause 1", user="Ben")
-    assert [each[:2] for each in went(await pair.until("22:00"))] == [("20:20", "me")]
+    told = await pair.send(text="/pause 1", user="Ben")
+    assert "Ben paused" in to("me", told).text and "will be told" in to("Ben", told).text
+    assert await pair.until("22:00") == []
+    assert to("me", await pair.send(text="/resume 1", user="Ben")).next == "03-11 20:00"
+    assert [each[:2] for each in went(await pair.until("03-11 22:00"))] == [("20:00", "Ben"), ("20:20", "me")]
+
+
+@pytest.mark.parametrize(
+    ("words", "news"),
+    [("cancel 1", "cancelled"), ("/pause 1", "paused"), ("/edit 1 9pm", "21:00"), ("/forget 1", "forgotten")],
+)
+async def test_someone_who_counts_on_a_ping_is_told_when_it_stops_or_moves(pair, words, news):
+    await pair.say(PILLS)
+    await pair.press("done", "20:05", user="Ben")
+    assert news in to("Ben", await pair.send("03-11 10:00", text=words)).text
+
+
+async def test_a_done_that_is_undone_is_still_reported_as_unanswered(pair):
+    await pair.say(f"{PILLS}, tell me if he hasn't within 20 minutes")
+    await pair.press("done", "20:05", user="Ben")
+    await pair.press("undo", user="Ben")
+    assert [each[:2] for each in went(await pair.until("22:00"))] == [("20:25", "me")]
+
+
+@pytest.mark.parametrize(
+    ("words", "times"),
+    [
+        ("remind Ben at 6am tomorrow to put the bins out", ["08:00", "08:20"]),
+        ("remind Ben an hour before the dentist at 3pm", ["14:00", "15:20"]),
+    ],
+)
+async def test_the_wait_for_an_answer_begins_when_one_can_be_given(pair, words, times):
+    await pair.say(f"{words}, tell me if he hasn't within 20 minutes")
+    assert [each[:2] for each in went(await pair.until("03-11 10:00"))] == [(times[0], "Ben"), (times[1], "me")]
+
+
+async def test_a_report_outlasts_an_edit_and_ends_when_the_sender_says_so(pair):
+    await pair.say(PILLS, id="1")
+    await pair.say("tell me if Ben hasn't taken them within half an hour")
+    await pair.say(PILLS.replace("8pm", "7pm"), id="1", edited=True)
+    assert [each[:2] for each in went(await pair.until("20:00"))] == [("19:00", "Ben"), ("19:30", "me")]
+    await pair.send(text="stop nagging")
+    assert [each[:2] for each in went(await pair.until("03-11 22:00"))] == [("19:00", "Ben")]
+
+
+@pytest.mark.parametrize(
+    ("taken", "asked"), [("I took my pills", "did I take my pills?"), ("我吃过药了", "我吃药了吗")]
+)
+async def test_ones_own_dose_is_not_theirs(pair, taken, asked):
+    await pair.say(PILLS if taken.isascii() else "每天晚上八点提醒Ben吃药")
+    assert (await pair.say(taken, "20:05")).actions == ["done"]
+    assert not (await pair.say(asked)).memories
+    assert (await pair.stored("Ben"))[0].open
+
+
+async def test_with_a_dose_each_the_speakers_is_meant(pair):
+    await pair.say(PILLS)
+    await pair.say("take my pills every day at 8pm")
+    assert (await pair.say("I took my pills", "20:05")).memory["number"] == 2
+    assert [bool(each.open) for each in await pair.stored()] == [True, False]
+
+
+async def test_each_speaks_on_their_own_clock(pair):
+    await pair.say("/timezone London", user="Ben")
+    assert (await pair.say("remind Ben tomorrow at 9am his time to send the deck")).next == "03-11 17:00"
+    await pair.say(PILLS)
+    await pair.say("/edit 2 at 6pm", user="Ben")
+    await pair.say("/edit 1 every day at 9am", user="Ben")
+    assert [each.at for each in await pair.until("03-12 01:00")] == [
+        "2027-03-10T09:00:00+00:00",
+        "2027-03-10T18:00:00+00:00",
+        "2027-03-11T09:00:00+00:00",
+    ]
+    assert {trigger.zone for each in await pair.stored() for trigger in each.triggers} == {"Europe/London"}
+
+
+@pytest.mark.parametrize("words", ["chase Ben about the invoice at 4", "下午四点跟Ben说合同的事"])
+async def test_what_may_be_ones_own_task_is_sent_only_on_a_tap(pair, words):
+    assert "instead" in (await pair.say(words)).actions and not await pair.stored("Ben")
+    await pair.press("instead")
+    assert [each.user for each in await pair.until("17:00")] == ["Ben"]
+
+
+@pytest.mark.parametrize(
+    ("words", "whom"),
+    [
+        ("remind Ben and me at 4 to leave", ["Ben", "me"]),
+        ("下午四点提醒我和Ben出发", ["Ben", "me"]),
+        ("remind Ben at 4 to get the keys, dentist tomorrow at 3", ["Ben", "me"]),
+        ("remind Ben to call the bank tomorrow and pay the rent on Friday", ["Ben", "Ben"]),
+        ("remind Ben's wife at 4 to ring the school", ["me"]),
+        ("todo: remind Ben about the keys at 4", ["me"]),
+    ],
+)
+async def test_only_what_is_for_them_goes_to_them(pair, words, whom):
+    await pair.say(words)
+    assert sorted(each.user for each in await pair.until("03-13 00:00")) == whom
+
+
+async def test_another_surname_is_another_person(chat):
+    await chat.connect("me", "Ben Lee")
+    assert "for" in (await chat.say("remind Ben Smith at 4 to sign the form")).actions
+    assert not await chat.stored("Ben Lee")
+
+
+async def test_the_sender_is_warned_when_they_cannot_be_reached(pair):
+    await pair.say(PILLS)
+    assert "can't reach Ben" in to("me", await pair.take(replace(pair.event(text="", user="Ben"), blocked=True))).text
+    assert "can't reach Ben" in (await pair.say(KEYS)).text
+
+
+async def test_forgetting_what_was_taken_back_leaves_the_senders_alone(pair):
+    await pair.say(KEYS)
+    await pair.send(text="/connect off")
+    await pair.say("/forget 1", user="Ben")
+    assert went(await pair.until("23:00")) == [("16:00", "me", "collect the keys")]
+
+
+async def test_undo_takes_back_a_name_that_was_learnt(pair):
+    await pair.say("remind my brother at 4 to collect the keys")
+    assert "brother (Ben)" in (await pair.say("Ben")).text
+    await pair.say("/undo")
+    assert "for" in (await pair.say("remind my brother at 5 to lock up")).actions
+    assert {each.user for each in await pair.until("18:00")} == {"me"}
 
 
 async def test_a_report_asked_for_after_the_ping_is_made_known_to_them(pair):
@@ -237,6 +359,7 @@ async def test_a_name_that_two_have_is_asked_about(chat):
         await chat.connect("me", name)
     asked = await chat.say(KEYS)
     assert [each["label"] for each in asked.buttons[:3]] == ["Ben Lee", "Ben Cho", "Leave it"]
+    assert "/connect" not in asked.text
     await chat.say("ben cho")
     assert [each.user for each in await chat.until("18:00")] == ["Ben Cho"]
 

@@ -39,7 +39,8 @@ class Household:
 
     async def settle(self):
         """Until all that has arrived is handled and sent."""
-        waiting = "SELECT try_at FROM inbox WHERE try_at IS NOT NULL UNION SELECT send_at FROM outbox WHERE send_at IS NOT NULL"
+        waiting = "SELECT try_at FROM inbox WHERE try_at IS NOT NULL UNION "
+        waiting += "SELECT send_at FROM outbox WHERE send_at IS NOT NULL"
 
         def is_idle():
             with closing(sqlite3.connect(self._folder / "kept.db", timeout=30)) as database:

@@ -34,7 +34,7 @@ async def test_it_has_its_own_numbers_clock_and_answers(chat):
     assert (await chat.say("the spare key is under the pot", **ANN)).memory["number"] == 1
     await chat.say("/timezone London", **BEN)
     assert not (await chat.say("where is my passport?", **ANN)).memories
-    assert not (await chat.say("where is the spare key?", user="Ann")).memories
+    assert "pot" not in (await chat.say("where is the spare key?", user="Ann")).text
     answer = await chat.say("where is the spare key?", **BEN)
     assert (answer.chat, answer.user, answer.texts) == ("home", "Ben", ["the spare key is under the pot"])
     assert (await chat.user("Ann")).zone_name == "Asia/Shanghai"
@@ -107,6 +107,24 @@ async def test_what_is_finished_shows_who_did_it(chat, database):
     assert "18:05 · Ben" in (await chat.say("/about 4", **ANN)).text
     exported = json.loads((await chat.say("/export", **ANN)).file["text"])
     assert [entry["by"] for each in exported["memories"] for entry in each.get("history", [])] == ["Ben", "Ben"]
+
+
+async def test_my_means_the_speakers(chat):
+    for who, code in ((ANN, 1234), (BEN, 5678)):
+        await chat.say(f"my locker code is {code}", **who)
+        await chat.say("remind me every day at 8pm to take my pills", **who)
+    assert (await chat.say("what's my locker code?", **ANN)).texts == ["my locker code is 1234"]
+    assert (await chat.say("what is Ben's locker code?", **ANN)).texts == ["my locker code is 5678"]
+    (ping,) = await chat.until("20:05")
+    assert [each["label"][:5] for each in ping.buttons if each["action"] == "done"] == ["✓ Ann", "✓ Ben"]
+    assert (await chat.say("I took my pills", **BEN)).memory["for"] == "Ben"
+
+
+async def test_a_reply_to_a_fact_moves_no_reminder(chat):
+    await chat.say("dentist tomorrow at 3", **ANN)
+    await chat.say("the boiler warranty number is AB123", id="fact", **BEN)
+    await chat.say("remind us of this on Friday", reply_to="fact", **ANN)
+    assert await chat.times_until("03-13 00:00") == ["03-11 15:00", "03-12 09:00"]
 
 
 async def quoting(chat, said, words):

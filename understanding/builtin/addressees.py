@@ -11,7 +11,7 @@ from typing import cast
 from domain.memory import HearBack, Memory, MemoryType, Side
 from understanding import people
 from understanding.builtin.cues import cue
-from understanding.commands import Amend, Choice, Command, Keep, Recipient, Unsure
+from understanding.commands import Amend, Cannot, Choice, Command, Keep, Recipient, Unsure
 from understanding.keywords import share_found
 from understanding.pointers import POINTER
 from understanding.situation import Situation, numbers_of
@@ -39,8 +39,16 @@ def _masked(text: str, names: tuple[str, ...]) -> str:
     folded = fold(text)
     forms = {form for name in names for form in people.ways_to_write(name) if form in folded}
     for form in sorted(forms, key=len, reverse=True):
-        folded = blank(folded, people.places_of(form, folded), RELATIVE if cue("a_relative").fullmatch(form) else MASK)
+        places = [_with_surname(each, text, folded) for each in people.places_of(form, folded)]
+        folded = blank(folded, places, RELATIVE if cue("a_relative").fullmatch(form) else MASK)
     return folded
+
+
+def _with_surname(name: Span, text: str, folded: str) -> Span:
+    """Ben Smith is not the Ben Lee whom Kept knows."""
+    more = cue("surname").match(folded, name[1])
+    is_a_name = more and text[name[0] : more.end()].istitle() and not text.istitle() and not find(more[0])
+    return (name[0], more.end()) if more and is_a_name else name
 
 
 def _request(match: Match, text: str) -> Request | None:
@@ -48,7 +56,7 @@ def _request(match: Match, text: str) -> Request | None:
     if match["pronoun"]:  # the first who is named before it
         spans = [each.span() for each in _MASKED.finditer(match.string, 0, match.start())][:1]
     names = (text[start:end].strip().removesuffix(" ji") for start, end in spans)
-    return Request(match.span(), tuple(names)) if spans or match["everyone"] else None
+    return Request(match.span(), tuple(names), bool(match["me"])) if spans or match["everyone"] else None
 
 
 def _requests(masked: str, text: str, *, hears_back: bool) -> list[Request]:
@@ -81,7 +89,11 @@ def _about_an_earlier_one(situation: Situation, clause: str) -> Amend | None:
     def is_theirs(memory: Memory) -> bool:
         return memory.party is not None and memory.side is not Side.RECEIVED
 
-    named = [each for each in situation.memories if each.party and is_theirs(each) and _names(clause, each.party.name)]
+    named = [
+        each
+        for each in situation.memories
+        if each.party and is_theirs(each) and people.is_named_in(each.party.name, clause)
+    ]
     in_view = [each for each in situation.numbered(situation.replied_to) or situation.in_focus if is_theirs(each)]
     by_words = sorted(named, key=lambda each: (share_found(each.text, clause), each in in_view), reverse=True)
     if not (meant := by_words[:1] or in_view[:1]):
@@ -89,10 +101,6 @@ def _about_an_earlier_one(situation: Situation, clause: str) -> Amend | None:
     at = meant[0].open.due_at if meant[0].open else meant[0].next_at
     hear_back = _hear_back(clause, at.astimezone(situation.zone).time() if at else None)
     return Amend(quote=situation.text, targets=numbers_of(meant), hear_back=hear_back)
-
-
-def _names(clause: str, name: str) -> bool:
-    return any(people.places_of(each, clause) for each in people.ways_to_write(name))
 
 
 def _rewritten(text: str, swaps: list[tuple[Span, str]]) -> tuple[str, list[Span]]:
@@ -117,9 +125,32 @@ def read(situation: Situation, read_as_own: Read) -> tuple[Command, ...]:
     is_for_another = any(each.names for each in requests)
     if not (is_for_another or situation.in_room):
         return read_as_own(situation)
-    report = report if is_for_another else None
+    commands = _as_requested(situation, read_as_own, requests, report if is_for_another else None, masked)
+    may_be_own = all(cue("may_be_own").match(masked, each.span[0]) for each in requests)
+    if is_for_another and may_be_own and not (report or situation.in_room or cue("asks_kept").search(masked)):
+        return _own_unless_chosen(read_as_own(situation), commands)
+    return commands
+
+
+def _own_unless_chosen(own: tuple[Command, ...], sent: tuple[Command, ...]) -> tuple[Command, ...]:
+    """Nothing goes to another person on a guess."""
+    mine, theirs = (
+        each[0].readings[0] if isinstance(each[0], Unsure) and each[0].readings else each[0] for each in (own, sent)
+    )
+    if isinstance(mine, Cannot):  # it too took the words as said to Kept
+        return sent
+    if len(own) == len(sent) == 1 and isinstance(mine, Keep) and isinstance(theirs, Keep) and theirs.to:
+        return (Unsure(quote=mine.quote, readings=(mine, theirs), likely=True),)
+    return own
+
+
+def _as_requested(
+    situation: Situation, read_as_own: Read, requests: list[Request], report: Match | None, masked: str
+) -> tuple[Command, ...]:
+    text, folded, is_for_another = situation.text, fold(situation.text), any(each.names for each in requests)
     swaps = [(each.span, "提醒我" if has_han(folded[slice(*each.span)]) else "remind me") for each in requests]
     swaps += [(report.span(), "")] if report else []
+    swaps += [(each.span(), "") for each in people.THEIR_CLOCK.finditer(folded) if is_for_another]
     swaps += [(each.span(), "") for each in _POINTER.finditer(folded)][:1] * (
         situation.quotes_someone and bool(requests)
     )
@@ -158,7 +189,8 @@ def _shared_out(requests: list[Request], tasks: list[Span | None], masked: str) 
         is_apart = cue("new_matter").search(masked, last.span[1], start + 5) or cue("own_task").search(
             masked, start, end
         )
-        return None if is_apart else last
+        timed = None if cue("joins_on").search(masked, 0, start) else find(masked[start:end])
+        return None if is_apart or (timed and timed.when.has_day) else last
 
     found = [request_for(*span) if span else None for span in tasks]
     for request in (each for each in requests if each not in found):
@@ -177,4 +209,6 @@ def _put_back(command: Command, quote: str, request: Request | None, report: str
     clock = next((each for when in command.when for each in when.clocks), None)
     hear_back = _hear_back(report, time(clock.hour % 24, clock.minute) if clock else None) if report else None
     to = tuple(Recipient(name=name, hear_back=hear_back) for name in request.names)
-    return replace(command, quote=quote, to=(Recipient(name="", is_the_speaker=True),) if request.is_for_me else to)
+    to += (Recipient(name="", is_the_speaker=True),) * request.is_for_me
+    label = command.label if command.label[:2] in quote else command.label.removeprefix("我")  # from 提醒我
+    return replace(command, quote=quote, label=label, to=to)
