@@ -1,10 +1,14 @@
+import asyncio
+import gc
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 from hypothesis import settings
 
 from bot.wiring import Models
-from storage.database import open_database
+from storage.database import open_database, sqlite_path
 from tests.support.chat import Chat
 from tests.support.fake_feishu import APP_ID, APP_SECRET, FakeFeishu
 from tests.support.fake_openai import FakeOpenAI
@@ -57,8 +61,24 @@ async def database_url(database_server, tmp_path):
     return await database_server.new_database() if database_server else f"sqlite://{tmp_path}/kept.db"
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """An empty SQLite database. Migrating one takes longer than most tests do."""
+    path = tmp_path_factory.mktemp("migrated") / "kept.db"
+
+    async def migrate():
+        async with open_database(f"sqlite://{path}"):
+            pass
+
+    with ThreadPoolExecutor() as pool:  # this thread's event loop is pytest's
+        pool.submit(asyncio.run, migrate()).result()
+    return path
+
+
 @pytest.fixture
-async def database(database_url):
+async def database(database_url, migrated):
+    if (path := sqlite_path(database_url)) and not path.exists():
+        shutil.copy(migrated, path)
     async with open_database(database_url) as database:
         yield database
 
@@ -75,6 +95,7 @@ def embedder():
 def tagger(embedder):
     tagger = Tagger(embedder)
     tagger.loading.start().result()
+    gc.freeze()  # or each collection walks the models and all that pytest has gathered
     return tagger
 
 

@@ -11,7 +11,7 @@ from storage.database import open_database
 from tests.support.chat import Chat
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-DATABASES = ["database-1.db", "database-2.db", "database-3.db"]
+DATABASES = ["database-1.db", "database-2.db", "database-3.db", "database-4.db"]
 EXPORT = json.loads((FIXTURES / "export-1.json").read_text("utf-8"))
 
 
@@ -86,3 +86,24 @@ async def test_the_third_database_keeps_its_briefs_courses_pauses_and_groups(tmp
 async def test_the_second_export_imports(chat):
     await chat.send(file=str(FIXTURES / "export-2.json"), user="third")
     await goes_on_with_days_and_groups(chat)
+
+
+@pytest.mark.both_databases
+async def test_the_fourth_database_keeps_its_rooms_connections_calendars_and_proposals(database_url, models):
+    await backup.load(FIXTURES / "database-4.db", database_url)
+    async with open_database(database_url) as database:
+        chat = Chat(database, models)
+        assert "Design review" in (await chat.say("/today", user="fourth")).text
+        assert (await chat.say("/about 2", user="Ben", chat="home")).memories[0]["done_by"] == "Ben"
+        assert (await chat.stored("fourth"))[-1].proposals
+        sent = await chat.until("20:30")
+        assert [each.mentions for each in sent if "take the bins out" in each.texts] == [["Ben"]]
+        drops = [(each.time, each.user) for each in sent if "take his drops" in each.texts]
+        assert drops == [("03-10 20:00", "Ben"), ("03-10 20:20", "fourth")]
+
+
+async def test_the_third_export_imports(chat):
+    await chat.send(file=str(FIXTURES / "export-3.json"))
+    assert [each.label for each in (await chat.stored())[-1].proposals] == ["Bright Smile Dental"]
+    rang = {(each.time, text) for each in await chat.until("03-12 18:00") for text in each.texts}
+    assert {("03-10 20:00", "take his drops"), ("03-12 12:00", "check in"), ("03-12 17:00", "return the ladder")} < rang
