@@ -41,6 +41,11 @@ def test_every_act_has_examples_in_both_languages(everything):
     assert taught == {(act, is_chinese) for act in Act for is_chinese in (False, True)}
 
 
+def texts_of(case):
+    said = case.get("say", ())
+    return [said] if isinstance(said, str) else [case.get("text", ""), *(text for _, text in said)]
+
+
 def test_no_case_that_is_scored_is_an_example(everything):
     def letters(text):
         return re.sub(r"\W", "", fold(text))
@@ -50,9 +55,7 @@ def test_no_case_that_is_scored_is_an_example(everything):
         line for folder in folders for path in folder.rglob("*.jsonl") for line in path.read_text("utf-8").split("\n")
     )
     cases = [json.loads(line) for line in lines if line.strip()]
-    scored = {
-        letters(text) for case in cases for text in [case.get("text", ""), *(said for _, said in case.get("say", ()))]
-    }
+    scored = {letters(text) for case in cases for text in texts_of(case)}
     both = scored & {letters(each.text) for each in everything}
     assert len(scored) > 400 and [text for text in both if len(text.encode()) >= SHORTEST_OF_ITS_OWN] == []
 

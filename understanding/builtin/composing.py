@@ -142,7 +142,19 @@ def _candidates(thing: Thing, situation: Situation) -> list[Candidate]:
         command, pointed = _reading(thing, act, situation)
         first = merged.get(key := _consequence(command, situation), Candidate(command, 0, pointed))
         merged[key] = replace(first, chance=first.chance + thing.acts[act])
-    return sorted(merged.values(), key=lambda each: -each.chance)
+    return sorted(_with_what_is_over(merged, situation), key=lambda each: -each.chance)
+
+
+def _with_what_is_over(merged: dict[object, Candidate], situation: Situation) -> list[Candidate]:
+    """That a task which has rung is over, with nothing waiting on it, is that it is done."""
+    over = merged.get(Report)
+    if over and isinstance(over.command, Report) and over.command.kind is TriggerKind.SEQUENCE:
+        for key, done in merged.items():
+            is_done = isinstance(done.command, Complete) and _has_rung(done.command, situation)
+            if is_done and done.pointed and done.pointed.is_sure and not over.command.sets_off:
+                both = merged | {key: replace(done, chance=done.chance + over.chance)}
+                return [each for each in both.values() if each is not over]
+    return list(merged.values())
 
 
 def _consequence(command: Command, situation: Situation) -> object:

@@ -1,6 +1,7 @@
 """The marks that the model is known to misplace, put right by the words themselves."""
 
 from dataclasses import replace
+from itertools import product
 
 from understanding.builtin.cues import cue
 from understanding.builtin.tags import Act, Flag, Role
@@ -55,7 +56,18 @@ def mended(thing: Thing) -> Thing:
         return replace(thing, acts={Act.SAID: 1.0})
     if thing.act is Act.FACT and cue("trend").search(thing.folded) and measure_named(thing.text):
         return thing if has_a_figure(thing.text) else replace(thing, acts={Act.READINGS: 1.0})
+    thing = _with_its_stop(thing)
     return replace(thing, marks=tuple(_with_its_beginning(each, thing) for each in thing.marks))
+
+
+def _with_its_stop(thing: Thing) -> Thing:
+    """In 再去超市买盐 the shop is the next stop of an outing, and no place to wait for."""
+    starts = {each.end() for each in cue("begins_a_label").finditer(thing.folded)}
+    for place, label in product(thing.spans(Role.AT), thing.spans(Role.LABEL)):
+        if thing.act is Act.TASK and place[0] in starts and place[1] == label[0]:
+            rest = (each for each in thing.marks if each[1] not in (place, label))
+            return replace(thing, marks=(*rest, (Role.LABEL, (place[0], label[1]))))
+    return thing
 
 
 def _with_its_beginning(mark: Mark, thing: Thing) -> Mark:
