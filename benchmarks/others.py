@@ -27,7 +27,9 @@ async def outcome(chat, case):
     pings = [each for each in await chat.until(case["to"]) if each.kind == "ping"]
     went_to = [next(iter(each.mentions), "all") if where else each.user for each in pings]
     if pings and went_to[0] != case["for"]:
-        if any(each["label"].startswith("↪") and case["for"] in each["label"] for each in reply.buttons):
+        if any(
+            each["label"].startswith("↪") and case["for"].lower() in each["label"].lower() for each in reply.buttons
+        ):
             return "offered", reply
         return ("to the wrong person" if went_to[0] not in ("me", "all") else "not passed on"), reply
     if not pings or pings[0].time < case["from"]:

@@ -172,6 +172,7 @@ async def test_a_done_that_is_undone_is_still_reported_as_unanswered(pair):
     [
         ("remind Ben at 6am tomorrow to put the bins out", ["08:00", "08:20"]),
         ("remind Ben an hour before the dentist at 3pm", ["14:00", "15:20"]),
+        ("remind Ben at quarter to four to leave", ["15:45", "16:05"]),
     ],
 )
 async def test_the_wait_for_an_answer_begins_when_one_can_be_given(pair, words, times):

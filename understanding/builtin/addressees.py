@@ -17,6 +17,7 @@ from understanding.pointers import POINTER
 from understanding.situation import Situation, numbers_of
 from understanding.text import EDGES, Match, Span, blank, fold, has_han, pattern
 from understanding.when import marked
+from understanding.when.phrase import Clock
 from understanding.when.scan import find
 
 MASK, RELATIVE = "\x01", "\x02"
@@ -72,7 +73,7 @@ def _requests(masked: str, text: str, *, hears_back: bool) -> list[Request]:
     return sorted([*others, *own], key=lambda each: each.span)
 
 
-def _hear_back(clause: str, ring: time | None) -> HearBack:
+def _hear_back(clause: str, ring: Clock | time | None) -> HearBack:
     """`ring` is the reminder's clock time, from which "by 9" is counted."""
     if not cue("has_not").search(clause) and not cue("either_way").search(clause):
         return HearBack(when_done=True)
@@ -207,7 +208,7 @@ def _put_back(command: Command, quote: str, request: Request | None, report: str
     if not isinstance(command, Keep) or request is None:
         return replace(command, quote=quote)
     clock = next((each for when in command.when for each in when.clocks), None)
-    hear_back = _hear_back(report, time(clock.hour % 24, clock.minute) if clock else None) if report else None
+    hear_back = _hear_back(report, clock) if report else None
     to = tuple(Recipient(name=name, hear_back=hear_back) for name in request.names)
     to += (Recipient(name="", is_the_speaker=True),) * request.is_for_me
     label = command.label if command.label[:2] in quote else command.label.removeprefix("我")  # from 提醒我
