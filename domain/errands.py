@@ -66,6 +66,10 @@ def retimed(twin: Memory, like: Memory) -> Memory:
     return replace(twin, type=like.type, triggers=triggers, status=like.status, paused_until=like.paused_until)
 
 
+def is_sent_to(original: Memory, user_id: int) -> bool:
+    return original.party is not None and original.side is Side.SENT and original.party.who == str(user_id)
+
+
 def report_wait(original: Memory) -> timedelta | None:
     party = original.party
     return party.hear_back.unanswered_for if party and party.side is Side.SENT and party.hear_back else None
@@ -77,11 +81,7 @@ def passed_on(original: Memory, occurrence: Occurrence, now: datetime, recipient
     The wait counts from when the recipient can have heard it, and from the event if this is only a warning.
     """
     wait, since = report_wait(original), now
-    if (
-        recipient
-        and original.urgency is not Urgency.URGENT
-        and recipient.quiet.hold(now.astimezone(recipient.zone).time())
-    ):
+    if recipient and original.urgency is not Urgency.URGENT and recipient.is_quiet_at(now):
         since = recipient.quiet.end_after(now, recipient.zone)
     for trigger in (each for each in original.triggers if each.id == occurrence.trigger_id):
         since = max(

@@ -132,6 +132,9 @@ class User:
     def is_out(self) -> bool:
         return self.standing is not Standing.IN
 
+    def is_quiet_at(self, moment: datetime) -> bool:
+        return self.quiet.hold(moment.astimezone(self.zone).time())
+
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.zone_name)

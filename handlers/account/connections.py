@@ -118,7 +118,7 @@ async def _take_back(work: Work, other_id: int, name: str) -> tuple[str, list[Me
     words, own = work.words, (await stored_errands.twins(other_id)).get(work.user.id, [])
     lines, shown = [words("disconnected", name=name)], []
     for memory in await work.load(*own):
-        if memory.side is Side.SENT and memory.party and memory.party.who == str(other_id):
+        if errands.is_sent_to(memory, other_id):
             new, key = errands.unsent(memory), "now_comes_to_you"
         elif memory.side is Side.RECEIVED:
             new, key = errands.withdrawn(memory), "cancelled"

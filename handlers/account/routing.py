@@ -26,7 +26,7 @@ async def notify(user: User, now: datetime, key: str, *, at: Address | None = No
 
 async def pass_on(user: User, now: datetime, text: str, *about: Memory, is_urgent: bool = False) -> None:
     """News from someone whom they are connected to. It waits for the end of their quiet hours."""
-    is_held = not is_urgent and user.quiet.hold(now.astimezone(user.zone).time())
+    is_held = not is_urgent and user.is_quiet_at(now)
     message = Outgoing(text=text, memory_ids=tuple(each.id for each in about))
     if not user.is_out:
         await outbox.add_reply(

@@ -84,7 +84,7 @@ def _entries(user: User, memory: Memory, most_listed: int) -> Iterator[tuple[str
 
 
 def _sent_at(user: User, memory: Memory, trigger: Trigger, due_at: datetime) -> datetime:
-    is_held = lifecycle.yields_to_quiet_hours(memory, trigger) and user.quiet.hold(due_at.astimezone(user.zone).time())
+    is_held = lifecycle.yields_to_quiet_hours(memory, trigger) and user.is_quiet_at(due_at)
     return (user.quiet.end_after(due_at, user.zone) if is_held else due_at).astimezone(UTC)
 
 

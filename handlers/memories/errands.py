@@ -146,7 +146,7 @@ async def _answer(work: Work, before: Memory, copy: Memory) -> None:
         if (other := await _their_work(work, user_id)) is None:
             continue
         for original in await other.load(*keys):
-            if original.party and original.side is Side.SENT and original.party.who == str(work.user.id):
+            if errands.is_sent_to(original, work.user.id):
                 new = errands.retimed(original, copy) if errands.times_of(copy) else original
                 new = lifecycle.closed(new, copy.status) if copy.status in CLOSED else new
                 outcome = await _take_over(work, other, original, new, before, copy)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from domain.buttons import ConfirmAll, Dismiss, OnMemory
+from domain.errands import is_sent_to
 from domain.memory import ALL_STATUSES, Evidence, Memory, Side
 from domain.user import Asked, Dialogue
 from handlers.account import connections, rooms, routing
@@ -86,9 +87,7 @@ async def erase(work: Work, doomed: list[Memory]) -> None:
 
 def _is_shared_with(twin: Memory, user_id: int) -> bool:
     """What its sender has taken back, or sent on to another, is not the first recipient's to erase."""
-    return twin.side is Side.RECEIVED or (
-        twin.side is Side.SENT and twin.party is not None and twin.party.who == str(user_id)
-    )
+    return twin.side is Side.RECEIVED or is_sent_to(twin, user_id)
 
 
 async def _erase_twins(work: Work, twins: dict[int, list[int]]) -> None:

@@ -23,7 +23,8 @@ async def _called(turn: Turn, name: str) -> list[Companion]:
     """Of two with one name, the one who was mentioned."""
     known = await companions.of(turn.user.id)
     mentioned = {each.sender for each in turn.event.room.mentions} if turn.event.room else set()
-    listed = {each.sender: each for each in turn.roster if each.sender not in {other.who for other in known}}
+    known_ids = {each.who for each in known}
+    listed = {each.sender: each for each in turn.roster if each.sender not in known_ids}
     found = people.called(name, [*known, *(Companion(who=key, name=each.name) for key, each in listed.items())])
     found = [each for each in found if each.who in mentioned] or found
     return [each if each.id else await rooms.learn(turn.user.id, listed[each.who]) for each in found[:MOST_OFFERED]]
@@ -43,10 +44,10 @@ async def addressed(turn: Turn, memory: Memory, to: Recipient | None) -> Memory 
 
 async def on_the_clock_meant(turn: Turn, command: Keep, to: Recipient | None) -> Keep:
     """ "At 4 his time"."""
-    found = await _called(turn, to.name) if to and not turn.user.room else []
-    if len(found) != 1 or not people.THEIR_CLOCK.search(fold(command.quote)):
+    if to is None or turn.user.room or not people.THEIR_CLOCK.search(fold(command.quote)):
         return command
-    other = await users.get(int(found[0].who))
+    found = await _called(turn, to.name)
+    other = await users.get(int(found[0].who)) if len(found) == 1 else None
     return replace(command, when=_in_zone(command.when, other.zone_name)) if other else command
 
 
@@ -119,9 +120,10 @@ async def ask_who(turn: Turn, memory: Memory) -> None:
         turn.reply.tell("who_in_room", name=name)
     elif others:
         turn.reply.tell("which_person" if alike else "who_is", name=name)
-    options = [(memory.id, ForWhom(memory.id, each.id), each) for each in alike or others[:MOST_OFFERED]]
-    for _, press, each in options:
-        turn.reply.offer(press.button(f"{each.name} @{each.handle}" if each.handle else each.name))
+    options = alike or others[:MOST_OFFERED]
+    for each in options:
+        label = f"{each.name} @{each.handle}" if each.handle else each.name
+        turn.reply.offer(ForWhom(memory.id, each.id).button(label))
     if options:
         turn.reply.offer(Dismiss().button(turn.words("button_neither")))
     if (options or turn.user.room) and turn.reply.question is None:

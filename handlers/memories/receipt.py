@@ -82,7 +82,7 @@ async def _about_its_party(work: Work, memory: Memory) -> list[str]:
         theirs = replace(words, zone=other.zone)
         when = words("moment", day=words.dated(at.astimezone(other.zone).date()), time=theirs.time(at))
         lines.append(words("their_clock", name=party.name, when=when, city=words.city(other.zone_name)))
-    if at and memory.urgency is not Urgency.URGENT and other.quiet.hold(at.astimezone(other.zone).time()):
+    if at and memory.urgency is not Urgency.URGENT and other.is_quiet_at(at):
         lines.append(words("their_quiet_hours", name=party.name))
     return lines
 
@@ -114,7 +114,7 @@ def _about_the_clock(work: Work, memory: Memory, trigger: Trigger) -> list[str]:
         later = firings(trigger.repeat, lifecycle.clock_zone(trigger, user.zone), after=trigger.next_at)
         coming += islice(takewhile(lambda moment: moment < coming[0] + timedelta(days=1), later), 48 * 6)
     is_held = memory.side is not Side.SENT and lifecycle.yields_to_quiet_hours(memory, trigger)
-    if is_held and any(user.quiet.hold(moment.astimezone(user.zone).time()) for moment in coming):
+    if is_held and any(user.is_quiet_at(moment) for moment in coming):
         key = "pauses_overnight" if trigger.repeat and trigger.repeat.step else "held_until"
         lines.append(words(key, start=words.clock(user.quiet.start), end=words.clock(user.quiet.end)))
     if trigger.repeat and (country := trigger.repeat.workdays_of):

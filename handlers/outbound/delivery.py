@@ -157,7 +157,7 @@ def _verdict(user: User, rung: Rung | None, ping: Ping, now: datetime) -> Verdic
     clock = rung.memory.clock
     if clock and clock.next_at and clock.next_at <= now:
         return Verdict.DROP  # the scheduler is about to replace it with a newer firing
-    if not user.quiet.hold(now.astimezone(user.zone).time()):
+    if not user.is_quiet_at(now):
         return Verdict.SEND
     return verdict_in_quiet_hours(rung.memory, ping.reason, now - ping.due_at)
 

@@ -83,10 +83,11 @@ def _fire(user: User, memory: Memory, now: datetime, recipient: User | None) -> 
         occurrence = replace(memory.open, again_at=None, snoozed=False, nags=memory.open.nags + (reason is Reason.NAG))
     else:
         return None
-    ping: Ping | None = ping_for(user, memory, occurrence, due_at, reason)
-    if memory.side is Side.SENT and reason is Reason.NAG:  # the report that they asked for
+    if memory.side is not Side.SENT:
+        ping = ping_for(user, memory, occurrence, due_at, reason)
+    elif reason is Reason.NAG:  # the report that they asked for
         ping = ping_for(user, memory, occurrence, due_at, Reason.NAMED)
-    elif memory.side is Side.SENT:
+    else:
         occurrence, ping = errands.passed_on(memory, occurrence, now, recipient), None
     return Firing(user_id=user.id, before=memory, triggers=triggers, occurrence=occurrence), ping
 

@@ -49,7 +49,7 @@ def is_resting(memory: Memory, now: datetime) -> bool:
 async def ring(work: Work, memory: Memory, trigger: Trigger, reason: Reason, *, undoable: bool = False) -> None:
     """Rings now, or after its delay. If this is not its moment, it stays armed."""
     user, now = work.user, work.now
-    is_night = user.quiet.hold(now.astimezone(user.zone).time())
+    is_night = user.is_quiet_at(now)
     is_dropped = is_night and verdict_in_quiet_hours(memory, reason, timedelta()) is Verdict.DROP
     if (
         memory.id in work.set_off

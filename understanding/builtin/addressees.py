@@ -11,6 +11,7 @@ from typing import cast
 from domain.memory import HearBack, Memory, MemoryType, Side
 from understanding import people
 from understanding.builtin.cues import cue
+from understanding.builtin.reader import LONGEST_READ
 from understanding.commands import Amend, Cannot, Choice, Command, Keep, Recipient, Unsure
 from understanding.keywords import share_found
 from understanding.pointers import POINTER
@@ -22,7 +23,6 @@ from understanding.when.scan import find
 
 MASK, RELATIVE = "\x01", "\x02"
 USUAL_WAIT, HALF_A_DAY = timedelta(minutes=30), timedelta(hours=12)
-LONGEST_READ = 1000
 _MASKED, _POINTER = pattern(f"[{MASK}{RELATIVE}]+"), pattern(POINTER)
 _TASKS = (MemoryType.ACTION, MemoryType.RECURRING)
 
